@@ -1,0 +1,37 @@
+package api
+
+import (
+	networkingv1 "k8s.io/api/networking/v1"
+)
+
+// Network is the instance's own network policy. A change applies in place.
+type Network struct {
+	// Whom the instance admits. Restricted closes environmentd's admin ports and
+	// clusterd to all but the instance, and its client ports to all but its
+	// namespace. DenyByDefault admits and reaches only the instance itself and
+	// what is named here. Open composes none of our policies, as the operator does.
+	// +kubebuilder:validation:Enum=Restricted;DenyByDefault;Open
+	Policy NetworkPolicy `json:"policy,omitempty"`
+	// Peers of the SQL port.
+	SQL []networkingv1.NetworkPolicyPeer `json:"sql,omitempty"`
+	// Peers of the HTTP port.
+	HTTP []networkingv1.NetworkPolicyPeer `json:"http,omitempty"`
+	// Peers of the console.
+	Console []networkingv1.NetworkPolicyPeer `json:"console,omitempty"`
+	// Peers of the metrics ports. Without passwords, such a peer is an administrator.
+	Metrics []networkingv1.NetworkPolicyPeer `json:"metrics,omitempty"`
+	// With DenyByDefault, allows egress to public addresses.
+	PublicEgress bool `json:"publicEgress,omitempty"`
+	// With DenyByDefault, more egress, such as to the metadata database.
+	Egress []networkingv1.NetworkPolicyEgressRule `json:"egress,omitempty"`
+}
+
+// NetworkPolicy is how closed an instance is.
+type NetworkPolicy string
+
+// The network policies. Unset means Restricted.
+const (
+	NetworkRestricted    NetworkPolicy = "Restricted"
+	NetworkDenyByDefault NetworkPolicy = "DenyByDefault"
+	NetworkOpen          NetworkPolicy = "Open"
+)

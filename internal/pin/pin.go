@@ -1,0 +1,30 @@
+// Package pin holds module versions until the packages that use them land.
+package pin
+
+import (
+	_ "github.com/Masterminds/semver/v3"
+	_ "github.com/alecthomas/kong"
+	_ "github.com/cockroachdb/datadriven"
+	_ "github.com/crossplane/function-sdk-go"
+	_ "github.com/crossplane/function-sdk-go/request"
+	_ "github.com/crossplane/function-sdk-go/response"
+	_ "github.com/golang-jwt/jwt/v5"
+	_ "github.com/google/go-cmp/cmp"
+	_ "github.com/google/go-containerregistry/pkg/registry"
+	_ "github.com/google/go-containerregistry/pkg/v1/remote"
+	_ "github.com/google/go-containerregistry/pkg/v1/tarball"
+	_ "github.com/google/uuid"
+	_ "github.com/jackc/pgx/v5"
+	_ "github.com/netresearch/go-cron"
+	_ "github.com/rogpeppe/go-internal/testscript"
+	_ "github.com/spf13/cobra"
+	_ "k8s.io/apiextensions-apiserver/pkg/apiserver/schema/cel"
+	_ "k8s.io/apiextensions-apiserver/pkg/apiserver/schema/defaulting"
+	_ "k8s.io/apiextensions-apiserver/pkg/apiserver/validation"
+	_ "k8s.io/cli-runtime/pkg/genericclioptions"
+	_ "k8s.io/client-go/dynamic"
+	_ "k8s.io/client-go/informers"
+	_ "k8s.io/pod-security-admission/policy"
+	_ "pgregory.net/rapid"
+	_ "sigs.k8s.io/yaml"
+)
