@@ -16,8 +16,8 @@ const (
 	AnnotationForcePromote = Group + "/force-promote"
 	// AnnotationCancel holds the ID of a candidate to drop, unless it is committed.
 	AnnotationCancel = Group + "/cancel"
-	// AnnotationConfirmBackend, while it equals status.record.highest, vouches
-	// that the backend Secret points at this instance's data.
+	// AnnotationConfirmBackend, set to status.record.highest, vouches until the
+	// next promotion that the backend Secret points at this instance's data.
 	AnnotationConfirmBackend = Group + "/confirm-backend"
 )
 

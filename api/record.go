@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"fmt"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -24,14 +25,14 @@ type Record struct {
 	Candidate *Candidate `json:"candidate,omitempty"`
 	// Other generations that may have fenced the serving one, in rising order.
 	Kept []Generation `json:"kept,omitempty"`
-	// Since when the serving generation's pod has not been ready.
-	UnreadySince *metav1.Time `json:"unreadySince,omitempty"`
 	// The serving generation is stopped by ImmediatelyPromoteCausingDowntime.
 	Stopped bool `json:"stopped,omitempty"`
 	// Every generation is stopped by spec.hibernate.
 	Hibernated bool `json:"hibernated,omitempty"`
 	// The last spec.requestRollout that was dealt with.
 	CompletedRequest string `json:"completedRequest,omitempty"`
+	// The last value of the restart annotation that was given up.
+	CompletedRestart int64 `json:"completedRestart,omitempty"`
 	// A value of spec.forcePromote that can no longer force anything.
 	SpentForce string `json:"spentForce,omitempty"`
 	// The rollout that timed out or was cancelled, and so does not start again by itself.
@@ -91,6 +92,25 @@ func (g *Generation) ID() string {
 	return fmt.Sprintf("%d-%.8s", g.Number, g.Digest)
 }
 
+// Committed reports whether its promotion was decided.
+func (g *Generation) Committed() bool { return g.CommittedAt != nil }
+
+// Release returns its version, or its image when that has none.
+func (g *Generation) Release() string { return cmp.Or(g.Version, g.Image) }
+
+// Generations returns every generation of the record, in rising order.
+func (r *Record) Generations() []Generation {
+	var all []Generation
+	if r.Serving != nil {
+		all = append(all, *r.Serving)
+	}
+	all = append(all, r.Kept...)
+	if r.Candidate != nil {
+		all = append(all, r.Candidate.Generation)
+	}
+	return all
+}
+
 // Candidate is a generation on its way to serving.
 type Candidate struct {
 	Generation `json:",inline"`
@@ -103,7 +123,7 @@ type Candidate struct {
 	ReadySince *metav1.Time `json:"readySince,omitempty"`
 	// The run of its container that is caught up.
 	Boot string `json:"boot,omitempty"`
-	// It was found and not started, so it may have been promoted already.
+	// It may have been promoted without this record's commit, as before a restore.
 	Found bool `json:"found,omitempty"`
 }
 

@@ -630,10 +630,6 @@ func (in *Record) DeepCopyInto(out *Record) {
 			(*in)[i].DeepCopyInto(&(*out)[i])
 		}
 	}
-	if in.UnreadySince != nil {
-		in, out := &in.UnreadySince, &out.UnreadySince
-		*out = (*in).DeepCopy()
-	}
 	if in.Abandoned != nil {
 		in, out := &in.Abandoned, &out.Abandoned
 		*out = new(Abandoned)
