@@ -29,7 +29,7 @@ type HandoffReport struct {
 	JobUID string `json:"jobUID"`
 	// State is empty while environmentd does not answer.
 	State LeaderState `json:"state,omitempty"`
-	// Boot changes whenever environmentd's container starts again.
+	// Boot comes with ReadyToPromote, and changes whenever environmentd's container starts again.
 	Boot string `json:"boot,omitempty"`
 	// Reason and Message say what blocks the generation, and the next step.
 	Reason  Reason `json:"reason,omitempty"`

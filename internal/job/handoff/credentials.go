@@ -1,0 +1,72 @@
+package handoff
+
+import (
+	"crypto/x509"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+)
+
+const historyLength = 8
+
+// history is the latest contents of a mounted file, newest first.
+type history []string
+
+// add reports whether value is other than the newest.
+func (h *history) add(value string) bool {
+	if len(*h) > 0 && (*h)[0] == value {
+		return false
+	}
+	older := slices.DeleteFunc(*h, func(v string) bool { return v == value })
+	*h = append(history{value}, older[:min(len(older), historyLength-1)]...)
+	return true
+}
+
+// reload picks up a rotated password or a renewed certificate. A file that has
+// gone is an error only if it was never read.
+func (l *HTTPLeader) reload() error {
+	if file := l.endpoint.PasswordFile; file != "" {
+		password, err := os.ReadFile(file) //nolint:gosec // The Job's own mount.
+		if err == nil {
+			l.passwords.add(string(password))
+		} else if len(l.passwords) == 0 {
+			return fmt.Errorf("%w: %w", ErrLoginRefused, err)
+		}
+	}
+	if dir := l.endpoint.TrustDir; dir != "" {
+		certificates, err := readCertificates(dir)
+		if err == nil && l.certificates.add(certificates) {
+			l.client.CloseIdleConnections()
+			l.client = l.newClient()
+		} else if len(l.certificates) == 0 {
+			return fmt.Errorf("%w: %w", ErrCertificateUntrusted, err)
+		}
+	}
+	return nil
+}
+
+// readCertificates returns the instance's own certificate, which is all there is
+// to trust with some issuers, and its authority's.
+func readCertificates(dir string) (string, error) {
+	own, err := os.ReadFile(filepath.Join(dir, "tls.crt")) //nolint:gosec // The Job's own mount.
+	if err != nil {
+		return "", err
+	}
+	authority, err := os.ReadFile(filepath.Join(dir, "ca.crt")) //nolint:gosec // The Job's own mount.
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return "", err
+	}
+	return string(own) + "\n" + string(authority), nil
+}
+
+// roots is never nil, which would mean the system's authorities.
+func (l *HTTPLeader) roots() *x509.CertPool {
+	pool := x509.NewCertPool()
+	for _, certificates := range l.certificates {
+		pool.AppendCertsFromPEM([]byte(certificates))
+	}
+	return pool
+}
