@@ -1,13 +1,11 @@
 package handoff
 
 import (
-	"crypto/x509"
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
+
+	"github.com/function-materialize/function-materialize/internal/job/trust"
 )
 
 const historyLength = 8
@@ -37,7 +35,7 @@ func (l *HTTPLeader) reload() error {
 		}
 	}
 	if dir := l.endpoint.TrustDir; dir != "" {
-		certificates, err := readCertificates(dir)
+		certificates, err := trust.Read(dir)
 		if err == nil && l.certificates.add(certificates) {
 			l.client.CloseIdleConnections()
 			l.client = l.newClient()
@@ -46,27 +44,4 @@ func (l *HTTPLeader) reload() error {
 		}
 	}
 	return nil
-}
-
-// readCertificates returns the instance's own certificate, which is all there is
-// to trust with some issuers, and its authority's.
-func readCertificates(dir string) (string, error) {
-	own, err := os.ReadFile(filepath.Join(dir, "tls.crt")) //nolint:gosec // The Job's own mount.
-	if err != nil {
-		return "", err
-	}
-	authority, err := os.ReadFile(filepath.Join(dir, "ca.crt")) //nolint:gosec // The Job's own mount.
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return "", err
-	}
-	return string(own) + "\n" + string(authority), nil
-}
-
-// roots is never nil, which would mean the system's authorities.
-func (l *HTTPLeader) roots() *x509.CertPool {
-	pool := x509.NewCertPool()
-	for _, certificates := range l.certificates {
-		pool.AppendCertsFromPEM([]byte(certificates))
-	}
-	return pool
 }

@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"github.com/function-materialize/function-materialize/api"
+	"github.com/function-materialize/function-materialize/internal/job/trust"
 )
 
 const (
@@ -211,7 +212,7 @@ func (l *HTTPLeader) newClient() *http.Client {
 		Transport: &http.Transport{
 			Proxy:           http.ProxyFromEnvironment,
 			DialContext:     (&net.Dialer{Timeout: dialTimeout}).DialContext,
-			TLSClientConfig: &tls.Config{RootCAs: l.roots(), ServerName: l.endpoint.ServerName, MinVersion: tls.VersionTLS12},
+			TLSClientConfig: &tls.Config{RootCAs: trust.Pool(l.certificates...), ServerName: l.endpoint.ServerName, MinVersion: tls.VersionTLS12},
 		},
 	}
 }
