@@ -1,0 +1,152 @@
+package rig
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"path/filepath"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/function-materialize/function-materialize/test/rig/kubelet"
+)
+
+// CrossplaneNamespace is where Crossplane's ServiceAccount lives.
+const CrossplaneNamespace = "crossplane-system"
+
+const crossplaneAccount = "crossplane"
+
+// What Crossplane's RBAC manager grants for our XRD. The manager itself is not
+// run, because it insists on port 8080.
+const compositeRights = `
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: crossplane:composite:materializes.materialize.cloud:aggregate-to-crossplane
+  labels:
+    rbac.crossplane.io/aggregate-to-crossplane: "true"
+rules:
+- apiGroups: [materialize.cloud]
+  resources: [materializes, materializes/status]
+  verbs: ["*"]
+- apiGroups: [materialize.cloud]
+  resources: [materializes/finalizers]
+  verbs: [update]
+`
+
+func (r *Rig) startCrossplane(ctx context.Context) error {
+	if err := r.installCrossplane(ctx); err != nil {
+		return err
+	}
+	kubeconfig, certificates, cache := r.path("crossplane", "kubeconfig"), r.path("crossplane", "tls"), r.path("crossplane", "cache")
+	ports, err := freePorts(ctx, 2)
+	if err := errors.Join(err, os.MkdirAll(cache, 0o700), r.CA.issueLoopback(certificates)); err != nil {
+		return err
+	}
+	if err := kubelet.WriteKubeconfig(ctx, r.Kube, r.Config, CrossplaneNamespace, crossplaneAccount, kubeconfig); err != nil {
+		return err
+	}
+	r.Crossplane, err = r.run("crossplane-core", []string{"KUBECONFIG=" + kubeconfig, "HOME=" + r.path("crossplane")},
+		"core", "start", "--enable-webhooks=false", "--enable-usages=false", "--package-runtime", "External",
+		"--tls-client-certs-dir", certificates, "--xpkg-cache-dir", cache,
+		"--metrics-port", ports[0], "--health-probe-port", ports[1],
+	)
+	if err != nil {
+		return err
+	}
+	return whileRunning(ctx, r.Crossplane, listening(net.JoinHostPort(loopback, ports[0])))
+}
+
+// installCrossplane applies the CRDs of the pinned release, and the accounts and rights of its chart.
+func (r *Rig) installCrossplane(ctx context.Context) error {
+	download, err := output(ctx, "go", "-C", filepath.Join(r.Root, "tools", "crossplane"), "mod", "download", "-json", "github.com/crossplane/crossplane/v2")
+	if err != nil {
+		return err
+	}
+	var module struct{ Dir string }
+	if err := json.Unmarshal([]byte(download), &module); err != nil { //nolint:musttag // The go command's own field name.
+		return err
+	}
+	crds, err := filepath.Glob(filepath.Join(module.Dir, "cluster", "crds", "*.yaml"))
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(r.ApplyFiles(ctx, crds...), r.CreateNamespace(ctx, CrossplaneNamespace)); err != nil {
+		return err
+	}
+	chart, err := output(ctx, "helm", "template", "crossplane", filepath.Join(module.Dir, "cluster", "charts", "crossplane"),
+		"--namespace", CrossplaneNamespace,
+		"--show-only", "templates/serviceaccount.yaml",
+		"--show-only", "templates/clusterrole.yaml",
+		"--show-only", "templates/clusterrolebinding.yaml",
+	)
+	if err != nil {
+		return err
+	}
+	return r.grantCrossplane(ctx, chart+"\n---\n"+compositeRights)
+}
+
+// grantCrossplane applies a manifest, and waits until Crossplane's role has gathered the rules in it.
+func (r *Rig) grantCrossplane(ctx context.Context, manifest string) error {
+	if err := r.Apply(ctx, CrossplaneNamespace, manifest); err != nil {
+		return err
+	}
+	return Eventually(ctx, func(ctx context.Context) error {
+		roles := r.Kube.RbacV1().ClusterRoles()
+		whole, err := roles.Get(ctx, "crossplane", metav1.GetOptions{})
+		if err != nil {
+			return err
+		}
+		gathered := map[string]bool{}
+		for _, rule := range whole.Rules {
+			gathered[rule.String()] = true
+		}
+		parts, err := roles.List(ctx, metav1.ListOptions{LabelSelector: "rbac.crossplane.io/aggregate-to-crossplane=true"})
+		if err != nil {
+			return err
+		}
+		for _, part := range parts.Items {
+			for _, rule := range part.Rules {
+				if !gathered[rule.String()] {
+					return fmt.Errorf("ClusterRole %s is not aggregated", part.Name)
+				}
+			}
+		}
+		return nil
+	})
+}
+
+// AwaitCondition waits until an object's condition is True.
+func (r *Rig) AwaitCondition(ctx context.Context, o *unstructured.Unstructured, condition string) error {
+	return Eventually(ctx, func(ctx context.Context) error {
+		client, err := r.Client(o)
+		if err != nil {
+			return err
+		}
+		live, err := client.Get(ctx, o.GetName(), metav1.GetOptions{})
+		if err != nil {
+			return err
+		}
+		conditions, _, _ := unstructured.NestedSlice(live.Object, "status", "conditions")
+		for _, c := range conditions {
+			if c, ok := c.(map[string]any); ok && c["type"] == condition && c["status"] == string(metav1.ConditionTrue) {
+				return nil
+			}
+		}
+		return fmt.Errorf("%s %s is not %s: %v", o.GetKind(), o.GetName(), condition, conditions)
+	})
+}
+
+func listening(address string) func(context.Context) error {
+	return func(ctx context.Context) error {
+		conn, err := new(net.Dialer).DialContext(ctx, "tcp", address)
+		if err != nil {
+			return err
+		}
+		return conn.Close()
+	}
+}
