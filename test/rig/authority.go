@@ -63,10 +63,10 @@ func (a *Authority) Issue(hosts ...string) (map[string][]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	keyDER, err := x509.MarshalPKCS8PrivateKey(key)
+	keyDER, err := x509.MarshalECPrivateKey(key)
 	return map[string][]byte{
 		corev1.TLSCertKey:       encodePEM("CERTIFICATE", der),
-		corev1.TLSPrivateKeyKey: encodePEM("PRIVATE KEY", keyDER),
+		corev1.TLSPrivateKeyKey: encodePEM("EC PRIVATE KEY", keyDER),
 		caKey:                   a.PEM,
 	}, err
 }

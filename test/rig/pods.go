@@ -17,6 +17,7 @@ func (r *Rig) startPods(context.Context) error {
 	for _, image := range []string{"balancerd", "console", "clusterd"} {
 		pods.Register(image, kubelet.Idle)
 	}
+	pods.Register("environmentd", r.runEnvironmentd)
 	pods.Register(FunctionName, kubelet.Exec(FunctionName))
 	return nil
 }

@@ -19,6 +19,7 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/restmapper"
 
+	"github.com/function-materialize/function-materialize/test/environmentd"
 	"github.com/function-materialize/function-materialize/test/rig/kubelet"
 	"github.com/function-materialize/function-materialize/test/rig/process"
 )
@@ -54,12 +55,16 @@ type Rig struct {
 	FunctionMetrics string
 	// Pods runs the cluster's pods.
 	Pods *kubelet.Kubelet
+	// Backends holds the catalogs of every simulated environmentd.
+	Backends environmentd.Backends
 	// CA signs every certificate of the rig.
 	CA *Authority
 
 	mapper *restmapper.DeferredDiscoveryRESTMapper
 	// compositions holds the namespaces that have a Composition of their own.
 	compositions sync.Map
+	// tunings holds each namespace's Tuning.
+	tunings sync.Map
 	// life ends with the rig, unlike the context that it was started with.
 	life      context.Context //nolint:containedctx // It bounds the rig's own goroutines.
 	end       context.CancelFunc
