@@ -1,10 +1,14 @@
 package rig
 
 import (
+	"bufio"
 	"encoding/json"
 	"errors"
 	"io"
+	"math"
 	"os"
+	"slices"
+	"sync"
 	"time"
 )
 
@@ -40,24 +44,36 @@ type Request struct {
 	} `json:"responseStatus"`
 }
 
-// Requests returns the finished requests for one namespace's objects, oldest first, from the audit log.
+// audit is as much of the audit log as has been read.
+type audit struct {
+	mu          sync.Mutex
+	read        int64
+	byNamespace map[string][]Request
+}
+
+// Requests returns the finished requests for one namespace's objects, oldest first.
 func (r *Rig) Requests(namespace string) ([]Request, error) {
 	log, err := os.Open(r.path(auditLog))
 	if err != nil {
 		return nil, err
 	}
 	defer log.Close() //nolint:errcheck // It is only read.
-	var requests []Request
-	for decoder := json.NewDecoder(log); ; {
-		var request Request
-		err := decoder.Decode(&request)
-		switch {
-		case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF): // The last line may be half written.
-			return requests, nil
-		case err != nil:
-			return nil, err
-		case request.Object.Namespace == namespace:
-			requests = append(requests, request)
+	a := &r.audit
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.byNamespace == nil {
+		a.byNamespace = map[string][]Request{}
+	}
+	for lines := bufio.NewReader(io.NewSectionReader(log, a.read, math.MaxInt64)); ; {
+		line, err := lines.ReadBytes('\n')
+		if errors.Is(err, io.EOF) { // A line that is half written is left for the next call.
+			return slices.Clone(a.byNamespace[namespace]), nil
 		}
+		var request Request
+		if err := errors.Join(err, json.Unmarshal(line, &request)); err != nil {
+			return nil, err
+		}
+		a.read += int64(len(line))
+		a.byNamespace[request.Object.Namespace] = append(a.byNamespace[request.Object.Namespace], request)
 	}
 }

@@ -60,6 +60,7 @@ type Rig struct {
 	// CA signs every certificate of the rig.
 	CA *Authority
 
+	audit  audit
 	mapper *restmapper.DeferredDiscoveryRESTMapper
 	// compositions holds the namespaces that have a Composition of their own.
 	compositions sync.Map

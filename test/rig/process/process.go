@@ -80,6 +80,12 @@ func (p *Process) Kill() {
 	<-p.Exited()
 }
 
+// Freeze stops the program in its tracks, with its connections open, until it is thawed.
+func (p *Process) Freeze() (thaw func()) {
+	p.signal(syscall.SIGSTOP)
+	return func() { p.signal(syscall.SIGCONT) }
+}
+
 // Restart kills the program and starts it again.
 func (p *Process) Restart() error {
 	p.Kill()

@@ -1,0 +1,52 @@
+package cluster
+
+import (
+	"context"
+	"testing"
+
+	"github.com/function-materialize/function-materialize/api"
+	"github.com/function-materialize/function-materialize/test/environmentd"
+	"github.com/function-materialize/function-materialize/test/rig"
+)
+
+func TestEmptyBackendIsNeverPromoted(t *testing.T) {
+	t.Parallel()
+	s := installed(t, "")
+	s.tune(2, func(_ context.Context, c *environmentd.Container) { c.Backends = &environmentd.Backends{} })
+	s.setVersion(secondVersion)
+	status := s.awaitBlocked(api.ReasonOtherCatalog)
+
+	s.patch("spec: {forcePromote: %q}", status.RequestedRolloutHash)
+	s.annotate(api.AnnotationForcePromote, status.CandidateID)
+	s.reconcile()
+	s.same("Phase when forced", api.PhaseApplying, s.awaitBlocked(api.ReasonOtherCatalog).Phase)
+	s.same("Selected generation", int64(1), s.selected())
+
+	s.setVersion(firstVersion)
+	s.awaitApplied(firstVersion)
+	s.awaitOnly(1)
+	s.servedBy(1)
+}
+
+func TestDifferentBackendIsNeverPromoted(t *testing.T) {
+	t.Parallel()
+	s := installed(t, "")
+	s.setBackend(rig.Backend(s.Namespace + "-other"))
+	s.setVersion(secondVersion)
+	s.same("Candidate", "", s.awaitBlocked(api.ReasonBackendChanged, rig.BackendSecret).CandidateID)
+
+	// The owner vouches for it, wrongly.
+	s.annotate(api.AnnotationConfirmBackend, "1")
+	s.awaitBlocked(api.ReasonOtherCatalog)
+	s.reconcile()
+	s.same("Selected generation", int64(1), s.selected())
+	s.servedBy(1)
+}
+
+func TestNewBackendCredentialsAreNoMove(t *testing.T) {
+	t.Parallel()
+	s := installed(t, "")
+	s.setBackend(map[string]string{api.SecretKeyMetadataURL: "postgres://other:rotated@postgres.example.com:5432/" + s.Namespace})
+	s.upgrade(secondVersion)
+	s.servedBy(1, 2)
+}
