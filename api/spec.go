@@ -163,6 +163,9 @@ type Spec struct {
 
 	// Who may reach this instance, and what it may reach.
 	Network *Network `json:"network,omitempty"`
+
+	// Has the API server refuse to delete this resource or its namespace.
+	DeletionProtection bool `json:"deletionProtection,omitempty"`
 }
 
 // CertificateSpec asks cert-manager for a certificate. Each field falls back to

@@ -1,0 +1,69 @@
+# Every target builds or fetches what it needs. Programs go to bin/, the rest to .cache/.
+
+export CGO_ENABLED := 0
+MAKEFLAGS += --no-print-directory
+.DELETE_ON_ERROR:
+
+# Kubernetes, Helm and PostgreSQL come from PATH, else from conda-forge.
+CONDA          := $(CURDIR)/.cache/conda
+CONDA_PACKAGES := kubernetes-server=1.34 kubernetes-client=1.34 kubernetes-helm etcd postgresql
+CONDA_PROGRAMS := etcd kube-apiserver kube-controller-manager kubectl helm postgres initdb
+export PATH    := $(CURDIR)/bin:$(PATH):$(CONDA)/bin
+
+# Prints those of CONDA_PROGRAMS that are not on PATH.
+missing = for p in $(CONDA_PROGRAMS); do command -v $$p >/dev/null || printf ' %s' $$p; done
+
+.PHONY: help
+help: ## List the targets.
+	@awk -F':.*## ' '/^[a-z-]+:.*## /{printf "%-10s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
+
+.PHONY: build
+build: ## Build the function and the kubectl plugin into bin/.
+	go build -o bin/ ./cmd/...
+
+.PHONY: test
+test: build bin/crossplane bin/crossplane-core programs ## Run every test. TESTFLAGS= and PACKAGES= narrow it.
+	go test -timeout 60m $(TESTFLAGS) $(or $(PACKAGES),./...)
+	@left=$$($(missing)); test -z "$$left" || { \
+	  echo "LEFT OUT: the cluster, chart and SQL tests that need$$left."; \
+	  echo "Put those programs on PATH, or install micromamba and run make test again."; \
+	  test -z "$$CI"; } >&2
+
+.PHONY: demo
+demo: build bin/crossplane-core programs ## Install and upgrade an instance on a local control plane. DEMOFLAGS= passes flags.
+	@go run ./test/demo $(DEMOFLAGS)
+
+.PHONY: generate
+generate: bin/controller-gen ## Write the generated files.
+	bin/controller-gen object paths='$(TYPES)'
+	bin/controller-gen crd:allowDangerousTypes=true paths='$(TYPES)' output:crd:dir=.cache/crds
+	go run ./internal/dev/generate .cache/crds
+
+TYPES     := ./api
+GENERATED := api/zz_generated.deepcopy.go package/xrd.yaml
+
+.PHONY: lint
+lint: bin/golangci-lint ## Lint, vet, and check that go.mod and the generated files are current.
+	go vet ./...
+	bin/golangci-lint run
+	go mod tidy -diff
+	@before=$$(cksum $(GENERATED)) && $(MAKE) generate && test "$$before" = "$$(cksum $(GENERATED))" || \
+	  { echo "Generated files were out of date. Commit what make generate wrote." >&2; exit 1; }
+
+.PHONY: programs
+programs:
+	@test -z "$$($(missing))" || ! command -v micromamba >/dev/null || \
+	  micromamba create --yes --quiet --prefix '$(CONDA)' --override-channels --channel conda-forge $(CONDA_PACKAGES) >&2
+
+.PHONY: clean
+clean: ## Remove bin/ and .cache/.
+	rm -rf bin .cache
+
+# Each tool is pinned in a module of its own, which keeps it out of go.mod.
+bin/crossplane-core: tools/crossplane/go.mod tools/crossplane/go.sum
+bin/crossplane:      tools/cli/go.mod tools/cli/go.sum
+bin/controller-gen:  tools/generate/go.mod tools/generate/go.sum
+bin/golangci-lint:   tools/lint/go.mod tools/lint/go.sum
+bin/crossplane-core bin/crossplane bin/controller-gen bin/golangci-lint:
+	@echo "Building $@. The first time, this takes a few minutes." >&2
+	@go -C $(<D) build -o '$(CURDIR)/$@' tool && touch $@

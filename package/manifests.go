@@ -1,0 +1,20 @@
+// Package manifests embeds what a cluster needs beside the Function, so that
+// programs check against the very files that are installed.
+package manifests
+
+import _ "embed"
+
+// XRD is the CompositeResourceDefinition of Materialize, as YAML.
+//
+//go:embed xrd.yaml
+var XRD []byte
+
+// Composition is the default Composition, as YAML.
+//
+//go:embed composition.yaml
+var Composition []byte
+
+// RBAC is the ClusterRole that Crossplane needs, as YAML.
+//
+//go:embed rbac.yaml
+var RBAC []byte
