@@ -2,11 +2,14 @@ package rig
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"iter"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
@@ -70,6 +73,28 @@ func (in *Instance) Get(ctx context.Context) (*api.Materialize, error) {
 	if err != nil {
 		return nil, err
 	}
+	return typed(o)
+}
+
+// Changes yields the instance as it is and then at each change, and an error once it cannot go on.
+func (in *Instance) Changes(ctx context.Context) iter.Seq2[*api.Materialize, error] {
+	return func(yield func(*api.Materialize, error) bool) {
+		changes, err := in.Client().Watch(ctx, metav1.SingleObject(metav1.ObjectMeta{Name: in.Name, ResourceVersion: "0"}))
+		if err != nil {
+			yield(nil, err)
+			return
+		}
+		defer changes.Stop()
+		for change := range changes.ResultChan() {
+			if o, ok := change.Object.(*unstructured.Unstructured); ok && !yield(typed(o)) {
+				return
+			}
+		}
+		yield(nil, errors.Join(errors.New("the watch ended"), ctx.Err()))
+	}
+}
+
+func typed(o *unstructured.Unstructured) (*api.Materialize, error) {
 	mz := &api.Materialize{}
 	return mz, runtime.DefaultUnstructuredConverter.FromUnstructured(o.Object, mz)
 }
@@ -106,11 +131,14 @@ func (in *Instance) Await(ctx context.Context, holds func(*api.Materialize) bool
 
 // AwaitApplied returns the instance once this version serves, and nothing else is asked for.
 func (in *Instance) AwaitApplied(ctx context.Context, version string) (*api.Materialize, error) {
-	return in.Await(ctx, func(mz *api.Materialize) bool {
-		return mz.Status.Phase == api.PhaseApplied && mz.Status.Version == version &&
-			meta.IsStatusConditionTrue(mz.Status.Conditions, api.ConditionUptodate) &&
-			meta.IsStatusConditionTrue(mz.Status.Conditions, "Ready")
-	})
+	return in.Await(ctx, func(mz *api.Materialize) bool { return Applied(mz, version) })
+}
+
+// Applied reports whether this version serves, and nothing else is asked for.
+func Applied(mz *api.Materialize, version string) bool {
+	return mz.Status.Phase == api.PhaseApplied && mz.Status.Version == version &&
+		meta.IsStatusConditionTrue(mz.Status.Conditions, api.ConditionUptodate) &&
+		meta.IsStatusConditionTrue(mz.Status.Conditions, "Ready")
 }
 
 // Describe says where an instance stands, for a failure's message.
