@@ -30,8 +30,12 @@ test: build bin/crossplane bin/crossplane-core programs ## Run every test. TESTF
 	  test -z "$$CI"; } >&2
 
 .PHONY: demo
-demo: build bin/crossplane-core programs ## Install and upgrade an instance on a local control plane. DEMOFLAGS= passes flags.
-	@go run ./test/demo $(DEMOFLAGS)
+demo: build bin/crossplane-core programs ## Install and upgrade an instance on a local control plane. KEEP=1 stays up.
+	@go run ./test/demo
+
+.PHONY: chaos
+chaos: build bin/crossplane-core programs ## Run 100 upgrades under random faults. UPGRADES=, INSTANCES= and SEED= change that.
+	@go run ./test/chaos
 
 .PHONY: generate
 generate: bin/controller-gen ## Write the generated files.

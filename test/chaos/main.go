@@ -38,7 +38,7 @@ func main() {
 	var c chaos
 	cli := kong.Parse(&c)
 	if c.Seed == 0 {
-		c.Seed = rand.Uint64() //nolint:gosec // It only picks faults.
+		c.Seed = rand.Uint64()
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	err := c.run(ctx)
@@ -58,7 +58,7 @@ func (c *chaos) run(ctx context.Context) error {
 	instances.SetLimit(c.Instances)
 	for n := 0; n*upgradesPerInstance < c.Upgrades; n++ {
 		instances.Go(func() error {
-			v := &victim{rig: r, tally: &total, random: rand.New(rand.NewPCG(c.Seed, uint64(n)))} //nolint:gosec // It only picks faults.
+			v := &victim{rig: r, tally: &total, random: rand.New(rand.NewPCG(c.Seed, uint64(n)))}
 			return v.run(ctx, fmt.Sprint("chaos-", n), min(upgradesPerInstance, c.Upgrades-n*upgradesPerInstance))
 		})
 	}

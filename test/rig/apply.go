@@ -57,7 +57,7 @@ func (r *Rig) Apply(ctx context.Context, namespace, manifest string) error {
 // ApplyFiles applies manifest files.
 func (r *Rig) ApplyFiles(ctx context.Context, paths ...string) error {
 	for _, path := range paths {
-		manifest, err := os.ReadFile(path) //nolint:gosec // The caller's own file.
+		manifest, err := os.ReadFile(path)
 		if err != nil {
 			return err
 		}

@@ -57,7 +57,7 @@ func (r *Rig) Requests(namespace string) ([]Request, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer log.Close() //nolint:errcheck // It is only read.
+	defer log.Close()
 	a := &r.audit
 	a.mu.Lock()
 	defer a.mu.Unlock()

@@ -68,7 +68,7 @@ func (r *Rig) installCrossplane(ctx context.Context) error {
 		return err
 	}
 	var module struct{ Dir string }
-	if err := json.Unmarshal([]byte(download), &module); err != nil { //nolint:musttag // The go command's own field name.
+	if err := json.Unmarshal([]byte(download), &module); err != nil {
 		return err
 	}
 	crds, err := filepath.Glob(filepath.Join(module.Dir, "cluster", "crds", "*.yaml"))

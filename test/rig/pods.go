@@ -8,7 +8,7 @@ import (
 )
 
 func (r *Rig) startPods(context.Context) error {
-	pods, err := kubelet.Start(r.life, r.Kube, r.Config, r.path("pods")) //nolint:contextcheck // Pods outlive the start.
+	pods, err := kubelet.Start(r.life, r.Kube, r.Config, r.path("pods")) // Pods outlive the start.
 	if err != nil {
 		return err
 	}

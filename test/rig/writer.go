@@ -114,7 +114,7 @@ func (w *Writer) Finish(ctx context.Context) (Writes, error) {
 }
 
 func (w *Writer) writeUntilRefused(ctx context.Context, conn net.Conn) {
-	defer conn.Close() //nolint:errcheck // Nothing is pending on it.
+	defer conn.Close()
 	client := environmentd.NewClient(conn)
 	for ; ctx.Err() == nil && conn.SetDeadline(time.Now().Add(writeTimeout)) == nil; time.Sleep(writeInterval) {
 		value := rand.Text()

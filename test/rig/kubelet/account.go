@@ -14,7 +14,7 @@ import (
 )
 
 const (
-	tokenMount   = "/var/run/secrets/kubernetes.io/serviceaccount" //nolint:gosec // A path.
+	tokenMount   = "/var/run/secrets/kubernetes.io/serviceaccount"
 	tokenSeconds = 30 * 24 * 60 * 60
 )
 

@@ -86,7 +86,7 @@ func (c *Container) check(ctx context.Context, p *corev1.Probe) bool {
 	}
 	transport := &http.Transport{
 		DialContext:       func(ctx context.Context, _, _ string) (net.Conn, error) { return c.dial(ctx, p.HTTPGet.Port) },
-		TLSClientConfig:   &tls.Config{InsecureSkipVerify: true}, //nolint:gosec // A kubelet does not verify either.
+		TLSClientConfig:   &tls.Config{InsecureSkipVerify: true}, // A kubelet does not verify either.
 		DisableKeepAlives: true,
 	}
 	response, err := transport.RoundTrip(request)

@@ -44,7 +44,7 @@ func (k *Kubelet) Dial(ctx context.Context, _, address string) (net.Conn, error)
 	if len(endpoints) == 0 || i < 0 {
 		return nil, errRefused
 	}
-	for _, c := range endpoints[rand.IntN(len(endpoints))].runningContainers() { //nolint:gosec // It only spreads the load.
+	for _, c := range endpoints[rand.IntN(len(endpoints))].runningContainers() {
 		if conn, err := c.dial(ctx, service.Spec.Ports[i].TargetPort); err == nil {
 			return conn, nil
 		}

@@ -148,7 +148,7 @@ func (w *worker) setTerminated(ctx context.Context, name string, code int) {
 	}
 	w.updateContainer(ctx, name, func(c *corev1.ContainerStatus) {
 		enter(c, corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{
-			ExitCode: int32(code), //nolint:gosec // Exit codes are bytes.
+			ExitCode: int32(code),
 			Reason:   reason, ContainerID: c.ContainerID, StartedAt: c.State.Running.StartedAt, FinishedAt: metav1.Now(),
 		}})
 	})

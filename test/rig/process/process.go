@@ -40,7 +40,7 @@ func (p *Process) Start() error {
 	if err != nil {
 		return err
 	}
-	cmd := exec.Command(p.Path, p.Args...) //nolint:gosec,noctx // Running the caller's program until told to stop is the point.
+	cmd := exec.Command(p.Path, p.Args...) //nolint:noctx // It runs until it is told to stop.
 	cmd.Env = append([]string{}, p.Env...)
 	cmd.Stdout, cmd.Stderr = log, log
 	cmd.SysProcAttr = tiedToParent()
