@@ -17,6 +17,15 @@ missing = for p in $(CONDA_PROGRAMS); do command -v $$p >/dev/null || printf ' %
 help: ## List the targets.
 	@awk -F':.*## ' '/^[a-z-]+:.*## /{printf "%-10s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
 
+XR          ?= examples/basic/xr.yaml
+REQUIRED    ?= examples/basic/required.yaml
+COMPOSITION ?= package/composition.yaml
+SCHEMAS     ?= package/schemas
+
+.PHONY: render
+render: bin/crossplane bin/crossplane-core ## Print what an instance composes. XR=, REQUIRED=, OBSERVED=, COMPOSITION= and SCHEMAS= name other files.
+	@go run ./internal/dev/render --required='$(REQUIRED)' --observed='$(OBSERVED)' --composition='$(COMPOSITION)' --schemas='$(SCHEMAS)' '$(XR)'
+
 .PHONY: build
 build: ## Build the function and the kubectl plugin into bin/.
 	go build -o bin/ ./cmd/...
@@ -36,6 +45,47 @@ demo: build bin/crossplane-core programs ## Install and upgrade an instance on a
 .PHONY: chaos
 chaos: build bin/crossplane-core programs ## Run 100 upgrades under random faults. UPGRADES=, INSTANCES= and SEED= change that.
 	@go run ./test/chaos
+
+ARCHES ?= amd64 arm64
+DIST   ?= dist
+XPKGS  := $(ARCHES:%=$(DIST)/function-materialize-%.xpkg)
+
+.PHONY: package
+package: $(XPKGS) ## Build the Function package for each of ARCHES into dist/, without Docker.
+
+# The CLI takes every YAML file under its root, so it gets a folder with only those that belong in the package.
+$(DIST)/function-materialize-%.xpkg: bin/crossplane FORCE
+	rm -rf $(DIST)/$* && mkdir -p $(DIST)/$*/root $(DIST)/$*/examples
+	cp crossplane.yaml package/input/*.yaml $(DIST)/$*/root
+	cp examples/basic/xr.yaml package/composition.yaml $(DIST)/$*/examples
+	GOOS=linux GOARCH=$* go build -ldflags='-s -w' -o $(DIST)/$*/ ./cmd/function-materialize
+	go run ./internal/dev/image $* $(DIST)/$*/function-materialize $(DIST)/$*/image.tar
+	bin/crossplane xpkg build --package-root $(DIST)/$*/root --examples-root $(DIST)/$*/examples \
+	  --embed-runtime-image-tarball $(DIST)/$*/image.tar --package-file $@
+	rm -r $(DIST)/$*
+
+PACKAGE = $(or $(REGISTRY),$(error Set REGISTRY, as in REGISTRY=registry.example.com/team))/function-materialize:$(or $(VERSION),$(error Set VERSION, as in VERSION=v0.1.0))
+
+.PHONY: chart
+chart: programs ## Build into dist/ the Helm chart that installs the package at REGISTRY and VERSION.
+	rm -rf $(DIST)/chart && mkdir -p $(DIST) && cp -RL package/chart $(DIST)/chart
+	sed 's|^  package: ""|  package: "$(PACKAGE)"|' package/chart/values.yaml >$(DIST)/chart/values.yaml
+	helm package $(DIST)/chart --version '$(VERSION:v%=%)' --app-version '$(VERSION)' --destination $(DIST)
+	rm -r $(DIST)/chart
+
+.PHONY: publish
+publish: chart package ## Push the package and the chart to REGISTRY, as VERSION. HELMFLAGS= goes to helm push.
+	bin/crossplane xpkg push $(XPKGS:%=--package-files %) '$(PACKAGE)'
+	helm push $(HELMFLAGS) $(DIST)/function-materialize-$(VERSION:v%=%).tgz 'oci://$(REGISTRY)/charts'
+
+PLATFORMS ?= linux-amd64 linux-arm64 darwin-amd64 darwin-arm64 windows-amd64
+
+.PHONY: plugins
+plugins: $(PLATFORMS:%=$(DIST)/kubectl-materialize-%.tar.gz) ## Build the kubectl plugin for each of PLATFORMS into dist/.
+
+$(DIST)/kubectl-materialize-%.tar.gz: FORCE
+	GOOS=$(word 1,$(subst -, ,$*)) GOARCH=$(word 2,$(subst -, ,$*)) go build -ldflags='-s -w' -o $(DIST)/$*/ ./cmd/kubectl-materialize
+	cp LICENSE $(DIST)/$* && tar -czf $@ -C $(DIST)/$* . && rm -r $(DIST)/$*
 
 .PHONY: generate
 generate: bin/controller-gen ## Write the generated files.
@@ -60,8 +110,10 @@ programs:
 	  micromamba create --yes --quiet --prefix '$(CONDA)' --override-channels --channel conda-forge $(CONDA_PACKAGES) >&2
 
 .PHONY: clean
-clean: ## Remove bin/ and .cache/.
-	rm -rf bin .cache
+clean: ## Remove bin/, dist/ and .cache/.
+	rm -rf bin dist .cache
+
+FORCE:
 
 # Each tool is pinned in a module of its own, which keeps it out of go.mod.
 bin/crossplane-core: tools/crossplane/go.mod tools/crossplane/go.sum

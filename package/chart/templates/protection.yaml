@@ -1,0 +1,4 @@
+{{- range .Files.Get "files/protection.yaml" | splitList "\n---\n" }}
+---
+{{ fromYaml . | include "kept" }}
+{{- end }}

@@ -1,0 +1,1 @@
+{{ .Files.Get "files/xrd.yaml" | fromYaml | include "kept" }}
