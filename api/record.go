@@ -53,6 +53,9 @@ type Identity struct {
 	Cloud string `json:"cloud,omitempty"`
 	// The region in environmentd's --environment-id.
 	Region string `json:"region,omitempty"`
+	// environmentd's ports, unless they are the standard ones. Every generation
+	// has the same, since the public Service and the Jobs span generations.
+	Ports Ports `json:"ports,omitzero"`
 }
 
 // Generation is one environmentd and what it was made from.

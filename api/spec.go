@@ -44,6 +44,11 @@ func (a Authenticator) UsesPassword() bool {
 	return a == AuthenticatorPassword || a == AuthenticatorSasl || a == AuthenticatorOidc
 }
 
+// Authenticates reports whether clients must prove who they are.
+func (a Authenticator) Authenticates() bool {
+	return a != "" && a != AuthenticatorNone
+}
+
 // The keys of the backend Secret.
 const (
 	SecretKeyMetadataURL = "metadata_backend_url"
@@ -187,6 +192,13 @@ type CertificateSpec struct {
 	// The key's size: at least 2048 for RSA; 256, 384 or 521 for ECDSA.
 	PrivateKeySize *int64 `json:"privateKeySize,omitempty"`
 }
+
+// The algorithms of a certificate's key.
+const (
+	KeyRSA     = "RSA"
+	KeyECDSA   = "ECDSA"
+	KeyEd25519 = "Ed25519"
+)
 
 // IssuerReference names a cert-manager issuer.
 type IssuerReference struct {

@@ -20,6 +20,9 @@ type Network struct {
 	Console []networkingv1.NetworkPolicyPeer `json:"console,omitempty"`
 	// Peers of the metrics ports. Without passwords, such a peer is an administrator.
 	Metrics []networkingv1.NetworkPolicyPeer `json:"metrics,omitempty"`
+	// Where the Kubernetes API server is, for environmentd and clusterd while
+	// their egress is closed. Without it they may reach TCP 443 and 6443 anywhere.
+	APIServer []networkingv1.NetworkPolicyPeer `json:"apiServer,omitempty"`
 	// With DenyByDefault, allows egress to public addresses.
 	PublicEgress bool `json:"publicEgress,omitempty"`
 	// With DenyByDefault, more egress, such as to the metadata database.

@@ -1,0 +1,232 @@
+package input
+
+import (
+	"encoding/json"
+
+	corev1 "k8s.io/api/core/v1"
+	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+
+	"github.com/function-materialize/function-materialize/api"
+)
+
+// Operator holds what the chart keeps under that key.
+type Operator struct {
+	// The pull policy, and the console's tag.
+	Image Image `json:"image,omitzero"`
+	// environmentd's behaviour, and ports.
+	Args Args `json:"args,omitzero"`
+	// Where instances run.
+	CloudProvider CloudProvider `json:"cloudProvider,omitzero"`
+	// Replica sizes, and the built-in clusters.
+	Clusters Clusters `json:"clusters,omitzero"`
+	// Where SQL secrets are stored: kubernetes, the default, aws-secrets-manager or local-file.
+	SecretsController string `json:"secretsController,omitempty"`
+
+	// Accepted and unused: it concerns the operator's own pods.
+	Replicas *extv1.JSON `json:"replicas,omitempty"`
+	// Accepted and unused: it concerns the operator's own pods.
+	PodDisruptionBudget *extv1.JSON `json:"podDisruptionBudget,omitempty"`
+	// Accepted and unused: it concerns the operator's own pods.
+	NodeSelector *extv1.JSON `json:"nodeSelector,omitempty"`
+	// Accepted and unused: it concerns the operator's own pods.
+	Affinity *extv1.JSON `json:"affinity,omitempty"`
+	// Accepted and unused: it concerns the operator's own pods.
+	Tolerations *extv1.JSON `json:"tolerations,omitempty"`
+	// Accepted and unused: it concerns the operator's own pods.
+	Resources *extv1.JSON `json:"resources,omitempty"`
+	// Accepted and unused: there is no webhook.
+	Certificate *extv1.JSON `json:"certificate,omitempty"`
+	// Accepted and unused.
+	AdditionalMaterializeCRDColumns *extv1.JSON `json:"additionalMaterializeCRDColumns,omitempty"`
+}
+
+// Image is the operator's image, from which instances take two things.
+type Image struct {
+	// The console's default tag. Defaults to v26.43.0.
+	Tag string `json:"tag,omitempty"`
+	// The pull policy of environmentd, clusterd, balancerd and the console. Defaults to IfNotPresent.
+	// +kubebuilder:validation:Enum=Always;IfNotPresent;Never
+	PullPolicy corev1.PullPolicy `json:"pullPolicy,omitempty"`
+	// Accepted and unused.
+	Repository string `json:"repository,omitempty"`
+}
+
+// Args are the operator's flags. Those that its chart cannot set have their flag's name, in camel case.
+type Args struct {
+	// Logs the statements of built-in users too. Defaults to true.
+	EnableInternalStatementLogging bool `json:"enableInternalStatementLogging,omitempty"`
+	// The highest share of statements that is logged, from 0 to 1. Defaults to 0.99.
+	// +kubebuilder:validation:Schemaless
+	// +kubebuilder:validation:Type=number
+	StatementLoggingMaxSampleRate json.Number `json:"statementLoggingMaxSampleRate,omitempty"`
+	// The rate of the statement log, in bytes per second.
+	StatementLoggingTargetDataRate *int64 `json:"statementLoggingTargetDataRate,omitempty"`
+	// Gives the licence key to images below v0.153. Later ones always get it.
+	EnableLicenseKeyChecks bool `json:"enableLicenseKeyChecks,omitempty"`
+
+	// Defaults to 6875. An instance keeps the environmentd ports that it was created with.
+	EnvironmentdSQLPort int32 `json:"environmentdSqlPort,omitempty"`
+	// Defaults to 6876.
+	EnvironmentdHTTPPort int32 `json:"environmentdHttpPort,omitempty"`
+	// Defaults to 6877.
+	EnvironmentdInternalSQLPort int32 `json:"environmentdInternalSqlPort,omitempty"`
+	// Defaults to 6878.
+	EnvironmentdInternalHTTPPort int32 `json:"environmentdInternalHttpPort,omitempty"`
+	// Defaults to 6879.
+	EnvironmentdInternalPersistPubsubPort int32 `json:"environmentdInternalPersistPubsubPort,omitempty"`
+	// Defaults to 6875.
+	BalancerdSQLPort int32 `json:"balancerdSqlPort,omitempty"`
+	// Defaults to 6876.
+	BalancerdHTTPPort int32 `json:"balancerdHttpPort,omitempty"`
+	// Defaults to 8080.
+	BalancerdInternalHTTPPort int32 `json:"balancerdInternalHttpPort,omitempty"`
+	// Defaults to 8080.
+	ConsoleHTTPPort int32 `json:"consoleHttpPort,omitempty"`
+	// The origins that may call environmentd from a browser. Defaults to the operator's four.
+	EnvironmentdAllowedOrigins []string `json:"environmentdAllowedOrigins,omitempty"`
+	// Where environmentd's internal console route leads. Defaults to https://console.materialize.com.
+	InternalConsoleProxyURL string `json:"internalConsoleProxyUrl,omitempty"`
+	// On AWS, the zones that replicas may use.
+	EnvironmentdAvailabilityZones []string `json:"environmentdAvailabilityZones,omitempty"`
+	// On AWS, more tags for SQL secrets, each as KEY=VALUE.
+	AWSSecretsControllerTags []string `json:"awsSecretsControllerTags,omitempty"`
+	// Where environmentd sends traces.
+	OpentelemetryEndpoint string `json:"opentelemetryEndpoint,omitempty"`
+	// Where environmentd reports errors.
+	SentryDSN string `json:"sentryDsn,omitempty"`
+	// The environment in those reports.
+	SentryEnvironment string `json:"sentryEnvironment,omitempty"`
+
+	// Accepted and unused, as by the operator.
+	DisableAuthentication bool `json:"disableAuthentication,omitempty"`
+	// Accepted and unused: it concerns the operator's own pods.
+	StartupLogFilter string `json:"startupLogFilter,omitempty"`
+	// Accepted and unused: v1 is always served.
+	InstallV1CRD bool `json:"installV1CRD,omitempty"`
+	// Accepted and unused: there is no webhook.
+	WebhookCertReloadInterval string `json:"webhookCertReloadInterval,omitempty"`
+}
+
+// EnvironmentdPorts returns the ports for a new instance's identity: none when they are the standard ones.
+func (a *Args) EnvironmentdPorts() api.Ports {
+	ports := api.Ports{
+		SQL:           a.EnvironmentdSQLPort,
+		HTTP:          a.EnvironmentdHTTPPort,
+		InternalSQL:   a.EnvironmentdInternalSQLPort,
+		InternalHTTP:  a.EnvironmentdInternalHTTPPort,
+		PersistPubsub: a.EnvironmentdInternalPersistPubsubPort,
+	}
+	if ports == (api.Ports{}).OrStandard() {
+		return api.Ports{}
+	}
+	return ports
+}
+
+// CloudAWS is the cloud type under which the AWS settings count.
+const CloudAWS = "aws"
+
+// CloudProvider is part of every environment id, so it cannot change for an existing instance.
+type CloudProvider struct {
+	// aws, gcp, azure, generic or local, the default.
+	Type string `json:"type,omitempty"`
+	// Letters, digits and hyphens. Defaults to kind.
+	Region string `json:"region,omitempty"`
+	// Each cloud's own settings.
+	Providers Providers `json:"providers,omitzero"`
+}
+
+// Providers holds each cloud's own settings.
+type Providers struct {
+	// Counts when the type is aws.
+	AWS AWS `json:"aws,omitzero"`
+	// Accepted and unused.
+	GCP GCP `json:"gcp,omitzero"`
+}
+
+// AWS is the account and its roles.
+type AWS struct {
+	// Accepted and unused: only the type counts.
+	Enabled bool `json:"enabled,omitempty"`
+	// The account's number. Required on AWS.
+	// +kubebuilder:validation:Schemaless
+	// +kubebuilder:validation:XIntOrString
+	AccountID Text `json:"accountID,omitempty"`
+	// IAM.
+	IAM IAM `json:"iam,omitzero"`
+}
+
+// IAM holds roles.
+type IAM struct {
+	// The default roles of instances.
+	Roles IAMRoles `json:"roles,omitzero"`
+}
+
+// IAMRoles are role ARNs.
+type IAMRoles struct {
+	// The role of each created ServiceAccount.
+	Environment string `json:"environment,omitempty"`
+	// The role behind CREATE CONNECTION.
+	Connection string `json:"connection,omitempty"`
+}
+
+// GCP holds nothing that shapes an instance.
+type GCP struct {
+	// Accepted and unused: only the type counts.
+	Enabled bool `json:"enabled,omitempty"`
+	// Gives a warning when enabled: nothing watches for node upgrades.
+	NodeUpgradeRolloutTrigger NodeUpgradeTrigger `json:"nodeUpgradeRolloutTrigger,omitzero"`
+}
+
+// NodeUpgradeTrigger is the operator's watcher of GKE node upgrades.
+type NodeUpgradeTrigger struct {
+	// Gives a warning when true.
+	Enabled bool `json:"enabled,omitempty"`
+	// Accepted and unused.
+	NotificationSubscription string `json:"notificationSubscription,omitempty"`
+	// Accepted and unused.
+	ClusterName string `json:"clusterName,omitempty"`
+	// Accepted and unused.
+	ClusterLocation string `json:"clusterLocation,omitempty"`
+	// Accepted and unused.
+	WatchedNodePools []string `json:"watchedNodePools,omitempty"`
+}
+
+// Clusters are the sizes on offer, and the clusters of a new catalog.
+type Clusters struct {
+	// Whether replicas swap in place of using a scratch disk. Defaults to true.
+	SwapEnabled bool `json:"swap_enabled,omitempty"`
+	// The sizes by name. Defaults to mz_probe, and 25cc to 6400cc.
+	Sizes map[string]Size `json:"sizes,omitempty"`
+	// The sizes of the clusters of a new catalog.
+	DefaultSizes DefaultSizes `json:"defaultSizes,omitzero"`
+	// The number of replicas of the built-in clusters of a new catalog.
+	DefaultReplicationFactor ReplicationFactors `json:"defaultReplicationFactor,omitzero"`
+}
+
+// DefaultSizes names a size for each cluster of a new catalog.
+type DefaultSizes struct {
+	// Defaults to 25cc.
+	Default string `json:"default,omitempty"`
+	// Defaults to 25cc.
+	System string `json:"system,omitempty"`
+	// Defaults to mz_probe.
+	Probe string `json:"probe,omitempty"`
+	// Defaults to 25cc.
+	Support string `json:"support,omitempty"`
+	// Defaults to 25cc.
+	CatalogServer string `json:"catalogServer,omitempty"`
+	// Defaults to 25cc.
+	Analytics string `json:"analytics,omitempty"`
+}
+
+// ReplicationFactors counts the replicas of each built-in cluster.
+type ReplicationFactors struct {
+	// Defaults to 0.
+	System *int64 `json:"system,omitempty"`
+	// Defaults to 0.
+	Probe *int64 `json:"probe,omitempty"`
+	// Defaults to 0.
+	Support *int64 `json:"support,omitempty"`
+	// Defaults to 0.
+	Analytics *int64 `json:"analytics,omitempty"`
+}
