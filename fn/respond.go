@@ -1,0 +1,174 @@
+package fn
+
+import (
+	"errors"
+	"maps"
+	"slices"
+	"time"
+
+	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
+	"github.com/crossplane/function-sdk-go/response"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/structpb"
+	"k8s.io/apimachinery/pkg/api/equality"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/function-materialize/function-materialize/api"
+	"github.com/function-materialize/function-materialize/fn/rollout"
+	"github.com/function-materialize/function-materialize/fn/wire"
+)
+
+// How soon Crossplane calls again if no event makes it. It may drop any event.
+const (
+	ttlActing  = time.Second
+	ttlWaiting = 15 * time.Second
+	ttlSettled = 10 * time.Minute
+)
+
+func (p *pass) respond() (*fnv1.RunFunctionResponse, error) {
+	p.fillStatus()
+	conditions := p.conditions()
+	p.status.ObservedGeneration = p.observedGeneration(conditions)
+	status, err := wire.From(&p.status)
+	if err := errors.Join(append(p.errs, err)...); err != nil {
+		return nil, err
+	}
+
+	rsp := p.responseWith(status, p.ttl())
+	rsp.Desired.Composite.Ready = fnv1.Ready_READY_FALSE
+	if p.decision.Service.Serving {
+		rsp.Desired.Composite.Ready = fnv1.Ready_READY_TRUE
+	}
+	setConditions(rsp, conditions...)
+	p.announce(rsp)
+	if p.options.Observe != nil {
+		p.options.Observe(&p.xr.Materialize, &p.status)
+	}
+	return rsp, nil
+}
+
+// responseWith adds our objects and status to what earlier steps desire.
+func (p *pass) responseWith(status wire.Object, ttl time.Duration) *fnv1.RunFunctionResponse {
+	earlier := p.req.GetDesired()
+	resources := make(map[string]*fnv1.Resource, len(earlier.GetResources())+len(p.desired))
+	maps.Copy(resources, earlier.GetResources())
+	for key, o := range p.desired {
+		// Readiness is set on the composite. An unready object would cost an event on every pass.
+		resources[key] = &fnv1.Resource{Resource: o.Struct, Ready: fnv1.Ready_READY_TRUE}
+	}
+
+	composite := &fnv1.Resource{}
+	proto.Merge(composite, earlier.GetComposite())
+	if composite.GetResource() == nil {
+		composite.Resource = &structpb.Struct{}
+	}
+	xr := wire.Object{Struct: composite.GetResource()}
+	for name, v := range status.Struct.GetFields() {
+		xr.Set(v, "status", name)
+	}
+	// This makes the status write a compare-and-swap, so a stale pass cannot overwrite a newer record.
+	p.onlyOver(xr, p.xr.raw)
+
+	rsp := response.To(p.req, ttl)
+	rsp.Desired = &fnv1.State{Composite: composite, Resources: resources}
+	rsp.Requirements = &p.required.asked
+	return rsp
+}
+
+// askAgain answers a call that lacked something that it needs. Crossplane
+// discards the answer; should one ever not, it changes nothing.
+func (p *pass) askAgain() *fnv1.RunFunctionResponse {
+	clear(p.desired)
+	p.holdAll()
+	return p.responseWith(p.xr.raw.At("status").Without("conditions"), ttlActing)
+}
+
+// touchNothing stops the pipeline. Any other answer would replace the refs,
+// which are the only evidence of what a restore has yet to bring.
+func (p *pass) touchNothing(hold *rollout.Hold) *fnv1.RunFunctionResponse {
+	rsp := fatal(p.req, errors.New(hold.Message))
+	setConditions(rsp, unmanaged(hold)...)
+	return rsp
+}
+
+// leaveToOperator composes nothing for a resource that Materialize's operator still manages.
+func (p *pass) leaveToOperator() *fnv1.RunFunctionResponse {
+	hold := rollout.Blocked(api.ReasonNotMigrated, "Materialize's operator still holds this resource, so it is left alone. Take it over with kubectl materialize migrate.")
+	if len(p.req.GetObserved().GetResources()) > 0 {
+		return p.touchNothing(hold)
+	}
+	rsp := p.responseWith(wire.Object{}, ttlSettled)
+	rsp.Desired.Composite.Ready = fnv1.Ready_READY_FALSE
+	setConditions(rsp, unmanaged(hold)...)
+	return rsp
+}
+
+func unmanaged(hold *rollout.Hold) []metav1.Condition {
+	return []metav1.Condition{
+		uptodate(rollout.Standing{Phase: api.PhaseFailed, Hold: *hold}),
+		{Type: api.ConditionServing, Status: metav1.ConditionUnknown, Reason: string(hold.Reason)},
+		condition(api.ConditionBlocked, true, hold),
+	}
+}
+
+func setConditions(rsp *fnv1.RunFunctionResponse, conditions ...metav1.Condition) {
+	for _, c := range conditions {
+		set := response.ConditionUnknown
+		if c.Status == metav1.ConditionTrue {
+			set = response.ConditionTrue
+		} else if c.Status == metav1.ConditionFalse {
+			set = response.ConditionFalse
+		}
+		set(rsp, c.Type, c.Reason).WithMessage(c.Message)
+	}
+}
+
+// announce makes one event of each transition. A pass whose status write
+// conflicts ends before its events are sent, so none is sent twice.
+func (p *pass) announce(rsp *fnv1.RunFunctionResponse) {
+	was, is := &p.xr.Status, &p.status
+	if was.Phase != is.Phase || was.Reason != is.Reason || was.CandidateID != is.CandidateID {
+		if p.blocker() != nil {
+			response.Warning(rsp, errors.New(is.Message)).WithReason(string(is.Reason))
+		} else {
+			response.Normal(rsp, is.Message).WithReason(string(is.Reason))
+		}
+		p.options.Log.Debug(is.Message, "namespace", p.xr.Namespace, "name", p.xr.Name, "phase", is.Phase, "reason", is.Reason)
+	}
+	for _, warning := range is.Warnings {
+		if !slices.Contains(was.Warnings, warning) {
+			response.Warning(rsp, errors.New(warning)).WithReason("Advice")
+		}
+	}
+}
+
+func (p *pass) ttl() time.Duration {
+	ttl := ttlSettled
+	switch phase := p.status.Phase; {
+	case phase == api.PhasePromoting && p.blocker() == nil || p.acting():
+		return ttlActing
+	case p.decision.Record.Candidate != nil || phase == api.PhaseApplying || phase == api.PhaseFailed || p.unfinished() ||
+		!p.decision.Service.Serving && phase != api.PhaseHibernated:
+		ttl = ttlWaiting
+	}
+	if due := p.decision.Due; !due.IsZero() {
+		// Crossplane adds up to a tenth.
+		ttl = min(ttl, max(ttlActing, due.Sub(p.now)/10*9))
+	}
+	return ttl
+}
+
+// acting reports whether this pass leaves work for the next.
+func (p *pass) acting() bool {
+	return p.status.ObservedGeneration != p.xr.Generation || !equality.Semantic.DeepEqual(p.xr.Status.Record, p.status.Record)
+}
+
+// unfinished reports whether an object is still to be created or deleted, or a Job to end.
+func (p *pass) unfinished() bool {
+	for key, o := range p.desired {
+		if observed := p.objects.observed[key]; !observed.Exists() || observed.Dying() || o.Kind() == "Job" && !succeeded(observed) {
+			return true
+		}
+	}
+	return len(p.objects.observed) != len(p.desired)
+}
