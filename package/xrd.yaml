@@ -1557,6 +1557,89 @@ spec:
                 description: Who may reach this instance, and what it may reach.
                 nullable: true
                 properties:
+                  apiServer:
+                    description: |-
+                      Where the Kubernetes API server is, for environmentd and clusterd while
+                      their egress is closed. Without it they may reach TCP 443 and 6443 anywhere.
+                    items:
+                      properties:
+                        ipBlock:
+                          nullable: true
+                          properties:
+                            cidr:
+                              type: string
+                            except:
+                              items:
+                                type: string
+                              nullable: true
+                              type: array
+                              x-kubernetes-list-type: atomic
+                          required:
+                          - cidr
+                          type: object
+                        namespaceSelector:
+                          nullable: true
+                          properties:
+                            matchExpressions:
+                              items:
+                                properties:
+                                  key:
+                                    type: string
+                                  operator:
+                                    type: string
+                                  values:
+                                    items:
+                                      type: string
+                                    nullable: true
+                                    type: array
+                                    x-kubernetes-list-type: atomic
+                                required:
+                                - key
+                                - operator
+                                type: object
+                              nullable: true
+                              type: array
+                              x-kubernetes-list-type: atomic
+                            matchLabels:
+                              additionalProperties:
+                                type: string
+                              nullable: true
+                              type: object
+                          type: object
+                          x-kubernetes-map-type: atomic
+                        podSelector:
+                          nullable: true
+                          properties:
+                            matchExpressions:
+                              items:
+                                properties:
+                                  key:
+                                    type: string
+                                  operator:
+                                    type: string
+                                  values:
+                                    items:
+                                      type: string
+                                    nullable: true
+                                    type: array
+                                    x-kubernetes-list-type: atomic
+                                required:
+                                - key
+                                - operator
+                                type: object
+                              nullable: true
+                              type: array
+                              x-kubernetes-list-type: atomic
+                            matchLabels:
+                              additionalProperties:
+                                type: string
+                              nullable: true
+                              type: object
+                          type: object
+                          x-kubernetes-map-type: atomic
+                      type: object
+                    nullable: true
+                    type: array
                   console:
                     description: Peers of the console.
                     items:
@@ -2596,6 +2679,32 @@ spec:
                       environmentId:
                         description: The UUID under which the catalog is stored.
                         type: string
+                      ports:
+                        description: |-
+                          environmentd's ports, unless they are the standard ones. Every generation
+                          has the same, since the public Service and the Jobs span generations.
+                        properties:
+                          http:
+                            description: The port for HTTP clients.
+                            format: int32
+                            type: integer
+                          internalHttp:
+                            description: The admin port for HTTP and metrics.
+                            format: int32
+                            type: integer
+                          internalSql:
+                            description: The admin port for SQL.
+                            format: int32
+                            type: integer
+                          persistPubsub:
+                            description: The port on which clusterd hears of writes.
+                            format: int32
+                            type: integer
+                          sql:
+                            description: The port for SQL clients.
+                            format: int32
+                            type: integer
+                        type: object
                       region:
                         description: The region in environmentd's --environment-id.
                         type: string
@@ -4312,6 +4421,89 @@ spec:
                 description: Who may reach this instance, and what it may reach.
                 nullable: true
                 properties:
+                  apiServer:
+                    description: |-
+                      Where the Kubernetes API server is, for environmentd and clusterd while
+                      their egress is closed. Without it they may reach TCP 443 and 6443 anywhere.
+                    items:
+                      properties:
+                        ipBlock:
+                          nullable: true
+                          properties:
+                            cidr:
+                              type: string
+                            except:
+                              items:
+                                type: string
+                              nullable: true
+                              type: array
+                              x-kubernetes-list-type: atomic
+                          required:
+                          - cidr
+                          type: object
+                        namespaceSelector:
+                          nullable: true
+                          properties:
+                            matchExpressions:
+                              items:
+                                properties:
+                                  key:
+                                    type: string
+                                  operator:
+                                    type: string
+                                  values:
+                                    items:
+                                      type: string
+                                    nullable: true
+                                    type: array
+                                    x-kubernetes-list-type: atomic
+                                required:
+                                - key
+                                - operator
+                                type: object
+                              nullable: true
+                              type: array
+                              x-kubernetes-list-type: atomic
+                            matchLabels:
+                              additionalProperties:
+                                type: string
+                              nullable: true
+                              type: object
+                          type: object
+                          x-kubernetes-map-type: atomic
+                        podSelector:
+                          nullable: true
+                          properties:
+                            matchExpressions:
+                              items:
+                                properties:
+                                  key:
+                                    type: string
+                                  operator:
+                                    type: string
+                                  values:
+                                    items:
+                                      type: string
+                                    nullable: true
+                                    type: array
+                                    x-kubernetes-list-type: atomic
+                                required:
+                                - key
+                                - operator
+                                type: object
+                              nullable: true
+                              type: array
+                              x-kubernetes-list-type: atomic
+                            matchLabels:
+                              additionalProperties:
+                                type: string
+                              nullable: true
+                              type: object
+                          type: object
+                          x-kubernetes-map-type: atomic
+                      type: object
+                    nullable: true
+                    type: array
                   console:
                     description: Peers of the console.
                     items:
@@ -5351,6 +5543,32 @@ spec:
                       environmentId:
                         description: The UUID under which the catalog is stored.
                         type: string
+                      ports:
+                        description: |-
+                          environmentd's ports, unless they are the standard ones. Every generation
+                          has the same, since the public Service and the Jobs span generations.
+                        properties:
+                          http:
+                            description: The port for HTTP clients.
+                            format: int32
+                            type: integer
+                          internalHttp:
+                            description: The admin port for HTTP and metrics.
+                            format: int32
+                            type: integer
+                          internalSql:
+                            description: The admin port for SQL.
+                            format: int32
+                            type: integer
+                          persistPubsub:
+                            description: The port on which clusterd hears of writes.
+                            format: int32
+                            type: integer
+                          sql:
+                            description: The port for SQL clients.
+                            format: int32
+                            type: integer
+                        type: object
                       region:
                         description: The region in environmentd's --environment-id.
                         type: string
