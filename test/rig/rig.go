@@ -74,9 +74,13 @@ type Rig struct {
 }
 
 // Check returns ErrMissingPrograms, with their names, unless every program that the rig runs is on PATH.
-func Check() error {
+func Check() error { return checkPrograms(programs) }
+
+var programs = []string{"etcd", "kube-apiserver", "kube-controller-manager", "kubectl", "helm", "crossplane-core", FunctionName}
+
+func checkPrograms(names []string) error {
 	var missing []string
-	for _, name := range []string{"etcd", "kube-apiserver", "kube-controller-manager", "kubectl", "helm", "crossplane-core", FunctionName} {
+	for _, name := range names {
 		if _, err := exec.LookPath(name); err != nil {
 			missing = append(missing, name)
 		}

@@ -8,7 +8,13 @@ import (
 // Require skips a test that cannot have a rig, or fails it in CI.
 func Require(tb testing.TB) {
 	tb.Helper()
-	err := Check()
+	RequirePrograms(tb, programs...)
+}
+
+// RequirePrograms skips a test whose programs are not on PATH, or fails it in CI.
+func RequirePrograms(tb testing.TB, names ...string) {
+	tb.Helper()
+	err := checkPrograms(names)
 	switch {
 	case err != nil && os.Getenv("CI") != "":
 		tb.Fatal(err)
