@@ -18,13 +18,13 @@ help: ## List the targets.
 	@awk -F':.*## ' '/^[a-z-]+:.*## /{printf "%-10s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
 
 XR          ?= examples/basic/xr.yaml
-REQUIRED    ?= examples/basic/required.yaml
-COMPOSITION ?= package/composition.yaml
+COMPOSITION ?= examples/basic/composition.yaml
 SCHEMAS     ?= package/schemas
 
 .PHONY: render
 render: bin/crossplane bin/crossplane-core ## Print what an instance composes. XR=, REQUIRED=, OBSERVED=, COMPOSITION= and SCHEMAS= name other files.
-	@go run ./internal/dev/render --required='$(REQUIRED)' --observed='$(OBSERVED)' --composition='$(COMPOSITION)' --schemas='$(SCHEMAS)' '$(XR)'
+	@go run ./internal/dev/render $(if $(filter undefined,$(origin REQUIRED)),,--required='$(REQUIRED)') \
+	  --observed='$(OBSERVED)' --composition='$(COMPOSITION)' --schemas='$(SCHEMAS)' '$(XR)'
 
 .PHONY: build
 build: ## Build the function and the kubectl plugin into bin/.
@@ -74,9 +74,9 @@ chart: programs ## Build into dist/ the Helm chart that installs the package at 
 	rm -r $(DIST)/chart
 
 .PHONY: publish
-publish: chart package ## Push the package and the chart to REGISTRY, as VERSION. HELMFLAGS= goes to helm push.
+publish: chart package ## Push the package and the chart to REGISTRY, as VERSION.
 	bin/crossplane xpkg push $(XPKGS:%=--package-files %) '$(PACKAGE)'
-	helm push $(HELMFLAGS) $(DIST)/function-materialize-$(VERSION:v%=%).tgz 'oci://$(REGISTRY)/charts'
+	helm push $(DIST)/function-materialize-$(VERSION:v%=%).tgz 'oci://$(REGISTRY)/charts'
 
 PLATFORMS ?= linux-amd64 linux-arm64 darwin-amd64 darwin-arm64 windows-amd64
 
@@ -89,12 +89,11 @@ $(DIST)/kubectl-materialize-%.tar.gz: FORCE
 
 .PHONY: generate
 generate: bin/controller-gen ## Write the generated files.
-	bin/controller-gen object paths='$(TYPES)'
-	bin/controller-gen crd:allowDangerousTypes=true paths='$(TYPES)' output:crd:dir=.cache/crds
+	bin/controller-gen object paths=./api
+	bin/controller-gen crd:allowDangerousTypes=true paths=./api paths=./input output:crd:dir=.cache/crds
 	go run ./internal/dev/generate .cache/crds
 
-TYPES     := ./api
-GENERATED := api/zz_generated.deepcopy.go package/xrd.yaml
+GENERATED := api/zz_generated.deepcopy.go package/xrd.yaml package/input/settings.yaml docs/reference/materialize.md docs/reference/settings.md
 
 .PHONY: lint
 lint: bin/golangci-lint ## Lint, vet, and check that go.mod and the generated files are current.
@@ -116,10 +115,12 @@ clean: ## Remove bin/, dist/ and .cache/.
 FORCE:
 
 # Each tool is pinned in a module of its own, which keeps it out of go.mod.
+# Crossplane checks a package's constraint against the version that it was linked with.
+bin/crossplane-core: LINK = -ldflags="-X github.com/crossplane/crossplane-runtime/v2/pkg/version.version=$$(go -C $(<D) list -m -f '{{.Version}}' github.com/crossplane/crossplane/v2)"
 bin/crossplane-core: tools/crossplane/go.mod tools/crossplane/go.sum
 bin/crossplane:      tools/cli/go.mod tools/cli/go.sum
 bin/controller-gen:  tools/generate/go.mod tools/generate/go.sum
 bin/golangci-lint:   tools/lint/go.mod tools/lint/go.sum
 bin/crossplane-core bin/crossplane bin/controller-gen bin/golangci-lint:
 	@echo "Building $@. The first time, this takes a few minutes." >&2
-	@go -C $(<D) build -o '$(CURDIR)/$@' tool && touch $@
+	@go -C $(<D) build $(LINK) -o '$(CURDIR)/$@' tool && touch $@

@@ -2,6 +2,9 @@ package metrics
 
 import (
 	"fmt"
+	"os"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -170,5 +173,36 @@ func TestEachRolloutCountsOnce(t *testing.T) {
 				t.Errorf("%s\n-want +got:\n%s", tc.reason, diff)
 			}
 		})
+	}
+}
+
+// The alerts and the manual name metrics in text, which no compiler checks.
+func TestNamesInUse(t *testing.T) {
+	name := regexp.MustCompile(prefix + `\w+`)
+	namesIn := func(text string) []string {
+		names := name.FindAllString(strings.ReplaceAll(text, "_seconds_count", "_seconds"), -1)
+		return slices.Compact(slices.Sorted(slices.Values(names)))
+	}
+	read := func(path string) string {
+		text, err := os.ReadFile(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return string(text)
+	}
+	descriptions := make(chan *prometheus.Desc, 100)
+	NewFleet(time.Now).Describe(descriptions)
+	close(descriptions)
+	var described strings.Builder
+	for d := range descriptions {
+		described.WriteString(d.String())
+	}
+
+	served, manual := namesIn(described.String()), read("../../docs/metrics.md")
+	if diff := cmp.Diff(served, namesIn(manual)); diff != "" {
+		t.Errorf("-served +in the manual:\n%s", diff)
+	}
+	if diff := cmp.Diff(served, namesIn(manual+read("../../package/monitoring/alerts.yaml"))); diff != "" {
+		t.Errorf("-served +in the alerts:\n%s", diff)
 	}
 }

@@ -24,13 +24,13 @@ spec:
       expr: |
         max by (instance_namespace, instance_name) (function_materialize_instance_serving) == 0
         unless on (instance_namespace, instance_name) function_materialize_instance_phase{phase="Hibernated"}
-      for: 15m
+      for: 20m
       labels: {severity: critical}
       annotations:
         summary: "{{ $labels.instance_namespace }}/{{ $labels.instance_name }} is not serving."
     - alert: MaterializeBlocked
       expr: max by (instance_namespace, instance_name) (function_materialize_instance_blocked) == 1
-      for: 15m
+      for: 20m
       labels: {severity: warning}
       annotations:
         summary: "{{ $labels.instance_namespace }}/{{ $labels.instance_name }} needs its owner. Its Blocked condition says why."

@@ -3,12 +3,14 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 
 	"github.com/alecthomas/kong"
 	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/yaml"
 )
 
@@ -28,7 +30,34 @@ func (c *command) Run() error {
 	if err != nil {
 		return err
 	}
-	return writeYAML("package/xrd.yaml", newXRD(materialize))
+	settings, err := c.read("materialize.fn.crossplane.io_settings.yaml")
+	if err != nil {
+		return err
+	}
+	settingsPage, err := settingsReference(schemaOf(settings))
+	if err != nil {
+		return err
+	}
+	return errors.Join(
+		writeYAML("package/xrd.yaml", newXRD(materialize)),
+		write("docs/reference/materialize.md", resourceReference(schemaOf(materialize))),
+		write("docs/reference/settings.md", settingsPage),
+		writeYAML("package/input/settings.yaml", inputCRD(settings)),
+	)
+}
+
+func schemaOf(crd *extv1.CustomResourceDefinition) *extv1.JSONSchemaProps {
+	return crd.Spec.Versions[0].Schema.OpenAPIV3Schema
+}
+
+// inputCRD documents the settings in the package. No cluster installs it.
+func inputCRD(crd *extv1.CustomResourceDefinition) any {
+	return struct {
+		metav1.TypeMeta `json:",inline"`
+
+		Metadata named                              `json:"metadata"`
+		Spec     extv1.CustomResourceDefinitionSpec `json:"spec"`
+	}{crd.TypeMeta, named{crd.Name}, crd.Spec}
 }
 
 func (c *command) read(name string) (*extv1.CustomResourceDefinition, error) {

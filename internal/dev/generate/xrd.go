@@ -42,8 +42,7 @@ type xrdVersion struct {
 // newXRD serves one schema as two versions. With no conversion webhook, a field
 // that either lacked would be erased by a write through it.
 func newXRD(crd *extv1.CustomResourceDefinition) xrd {
-	source := crd.Spec.Versions[0]
-	v1 := source.Schema.OpenAPIV3Schema.DeepCopy()
+	v1 := schemaOf(crd).DeepCopy()
 	edit(v1, "spec", func(spec *extv1.JSONSchemaProps) {
 		trimDescriptions(spec, reflect.TypeFor[api.Spec]())
 		walk(spec, acceptNulls)
@@ -66,7 +65,7 @@ func newXRD(crd *extv1.CustomResourceDefinition) xrd {
 			Name:                     name,
 			Served:                   true,
 			Referenceable:            name == api.Version,
-			AdditionalPrinterColumns: source.AdditionalPrinterColumns,
+			AdditionalPrinterColumns: crd.Spec.Versions[0].AdditionalPrinterColumns,
 			Schema:                   extv1.CustomResourceValidation{OpenAPIV3Schema: schema},
 		}
 	}
