@@ -46,6 +46,7 @@ const (
 	ReasonInvalidSettings        Reason = "InvalidSettings"
 	ReasonSecretMissing          Reason = "SecretMissing"
 	ReasonSecretKeyMissing       Reason = "SecretKeyMissing"
+	ReasonSecretTaken            Reason = "SecretTaken"
 	ReasonLicenseUnreadable      Reason = "LicenseUnreadable"
 	ReasonLicenseMismatch        Reason = "LicenseMismatch"
 	ReasonIdentityChanged        Reason = "IdentityChanged"
@@ -71,6 +72,7 @@ const (
 	ReasonJobNotStarted        Reason = "JobNotStarted"
 	ReasonOtherCatalog         Reason = "OtherCatalog"
 	ReasonCheckFailed          Reason = "CheckFailed"
+	ReasonBindingNotSynced     Reason = "BindingNotSynced"
 	ReasonCanaryFailed         Reason = "CanaryFailed"
 	ReasonSetupFailed          Reason = "SetupFailed"
 )

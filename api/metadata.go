@@ -44,6 +44,8 @@ const (
 	LabelName = Group + "/name"
 	// LabelApp is the component.
 	LabelApp = Group + "/app"
+	// LabelCloudIdentity, on environmentd and clusterd, is a digest of their spec.cloudIdentity.
+	LabelCloudIdentity = Group + "/cloud-identity"
 	// LabelEnvironmentID, on the public Service, claims that id across the cluster.
 	LabelEnvironmentID = Group + "/environment-id"
 )

@@ -44,6 +44,9 @@ func (p *pass) readBackend() {
 	}
 	name := p.xr.Spec.BackendSecretName
 	p.backend.secret = p.secret(name)
+	if !p.providerHasSynced() {
+		return
+	}
 	if !p.backend.secret.Exists() {
 		p.refuse(api.ReasonSecretMissing, "Secret %q, named in spec.backendSecretName, does not exist in namespace %q. Create it.", name, p.xr.Namespace)
 		return

@@ -52,7 +52,10 @@ func (p *pass) readInput() {
 	p.observeGenerations(origins)
 	if !p.frozen {
 		p.describeWanted()
+		p.checkAssociation()
 	}
+	p.readPassword()
+	p.readSetup()
 	if p.frozen {
 		p.ask.Want = api.Generation{}
 		p.in.Spec = &api.Spec{}
@@ -60,6 +63,8 @@ func (p *pass) readInput() {
 	}
 	p.checkBackendPin()
 	p.claimEnvironmentID()
+	p.awaitCloudIdentity()
+	p.awaitSecretSync()
 }
 
 func (p *pass) refuseFields(errs field.ErrorList) {

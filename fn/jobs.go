@@ -65,9 +65,11 @@ func (p *pass) handoffReport(job wire.Object) api.HandoffReport {
 	return report
 }
 
-func (p *pass) overdue(job wire.Object) bool {
-	created, err := time.Parse(time.RFC3339, job.Text("metadata", "creationTimestamp"))
-	return err == nil && p.now.Sub(created) >= jobPatience
+func (p *pass) overdue(job wire.Object) bool { return p.olderThan(job, jobPatience) }
+
+func (p *pass) olderThan(o wire.Object, age time.Duration) bool {
+	created, err := time.Parse(time.RFC3339, o.Text("metadata", "creationTimestamp"))
+	return err == nil && p.now.Sub(created) >= age
 }
 
 func (p *pass) jobNotStarted(job wire.Object) string {
@@ -88,6 +90,8 @@ func (p *pass) composeJobs() {
 		}
 	}
 
+	p.composeSetup()
+
 	var jobs []string
 	for _, o := range p.desired {
 		if o.Kind() == "Job" {
@@ -100,6 +104,7 @@ func (p *pass) composeJobs() {
 	}
 
 	p.composeChecks()
+	p.composeCanary()
 }
 
 func (p *pass) composeHandoff(role rollout.Role) {

@@ -26,6 +26,7 @@ type pass struct {
 	required requirements
 	objects  objects
 	backend  backend
+	password password
 
 	// What is asked for. While frozen, the spec or the settings cannot be
 	// built from, and whatever follows from them stays as it is.
@@ -104,6 +105,9 @@ func (p *pass) compose() {
 	}
 	p.composeGenerations()
 	p.composeBackendPin()
+	p.composePassword()
+	p.composeConnection()
+	p.composeSecretSync()
 	p.composeShared()
 	p.composeFrontEnds()
 	p.composePublicService()
@@ -143,6 +147,13 @@ func (p *pass) freeze(reason api.Reason, format string, args ...any) {
 func (p *pass) gate(hold *rollout.Hold) {
 	if p.facts.Gate == nil {
 		p.facts.Gate = hold
+	}
+}
+
+// noteTrouble keeps the first thing that needs the owner outside the rollout.
+func (p *pass) noteTrouble(hold *rollout.Hold) {
+	if p.trouble == nil {
+		p.trouble = hold
 	}
 }
 

@@ -75,4 +75,3 @@ func (p *pass) onlyOver(o, observed wire.Object) {
 		o.OnlyOver(observed)
 	}
 }
-

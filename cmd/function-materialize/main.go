@@ -20,6 +20,7 @@ type commands struct {
 	Handoff handoff.Command `cmd:"" group:"Run by the function's Jobs:" help:"Watch a generation and, when told to, make it the leader."`
 	Setup   setup.Command   `cmd:"" group:"Run by the function's Jobs:" help:"Run an instance's setup scripts, once each."`
 	Canary  canary.Command  `cmd:"" group:"Run by the function's Jobs:" help:"Check that cloud credentials reach this pod."`
+	Idle    idle            `cmd:"" group:"Run by the function's Jobs:" help:"Do nothing, so that this pod's volumes stay mounted."`
 
 	Version kong.VersionFlag `help:"Print the version."`
 }

@@ -34,7 +34,10 @@ func (in *Instance) uses() []string {
 		uses = append(uses, "ConfigMap/"+in.parametersName())
 	}
 	if in.Spec.ServiceAccountName == "" {
-		uses = append(uses, "ServiceAccount/"+in.Name)
+		uses = append(uses, "ServiceAccount/"+in.createdAccount())
+	}
+	for _, binding := range in.CloudBindings() {
+		uses = append(uses, binding.Use())
 	}
 	return uses
 }
@@ -43,6 +46,10 @@ func (in *Instance) uses() []string {
 func (in *Instance) passwordSecret() string {
 	if !in.authenticator().UsesPassword() {
 		return ""
+	}
+	if in.generatesPassword() {
+		generated, _ := in.PasswordSecrets()
+		return generated
 	}
 	return in.Spec.BackendSecretName
 }
@@ -91,6 +98,8 @@ type hashedSpec struct {
 	ClusterdTolerates []corev1.Toleration           `json:"clusterdTolerates,omitempty"`
 	ClusterdPriority  string                        `json:"clusterdPriority,omitempty"`
 	ClusterdScheduler string                        `json:"clusterdScheduler,omitempty"`
+	CloudIdentity     string                        `json:"cloudIdentity,omitempty"`
+	GeneratedPassword bool                          `json:"generatedPassword,omitempty"`
 }
 
 func (in *Instance) hashed() hashedSpec {
@@ -123,6 +132,8 @@ func (in *Instance) hashed() hashedSpec {
 		ClusterdTolerates: replicas.Tolerations,
 		ClusterdPriority:  replicas.PriorityClassName,
 		ClusterdScheduler: replicas.SchedulerName,
+		CloudIdentity:     in.cloudDigest(),
+		GeneratedPassword: in.generatesPassword(),
 	}
 	if s.EnvironmentdVersion != "" && release.Of(s.EnvironmentdImageRef).Version() == "" {
 		h.Version = in.release().Version()

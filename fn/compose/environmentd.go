@@ -81,7 +81,7 @@ func (in *Instance) environmentdPod(n int64) corev1.PodTemplateSpec {
 
 	return corev1.PodTemplateSpec{
 		ObjectMeta: metav1.ObjectMeta{
-			Labels:      merged(in.componentLabels(environmentd), in.Spec.PodLabels, selectName(in.Identity.Environmentd(n))),
+			Labels:      merged(in.componentLabels(environmentd), in.Spec.PodLabels, in.cloudLabels(), selectName(in.Identity.Environmentd(n))),
 			Annotations: in.environmentdAnnotations(n),
 		},
 		Spec: pod,

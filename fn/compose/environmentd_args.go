@@ -160,5 +160,6 @@ func (in *Instance) addClusterdFlags(f *flags, r release.Release) {
 	}
 	f.pairs(prefix+"service-label", in.baseLabels())
 	f.pairs(prefix+"service-label", in.Spec.PodLabels)
+	f.pairs(prefix+"service-label", in.cloudLabels())
 	f.set(prefix+"name-prefix", in.Identity.Name(""))
 }

@@ -76,13 +76,8 @@ func (in *Instance) FrontEnds(serving api.Generation) []Object {
 
 // Endpoints returns where clients inside the cluster connect.
 func (in *Instance) Endpoints(serving api.Generation) *api.Endpoints {
-	args := &in.Settings.Operator.Args
-	host, sql, http, tls := in.host(in.Identity.PublicService()), in.ports().SQL, in.ports().HTTP, serving.TLS
-	if in.Settings.Balancerd.Enabled {
-		f := in.balancerd()
-		host, sql, http, tls = in.host(f.name), args.BalancerdSQLPort, args.BalancerdHTTPPort, f.servesTLS()
-	}
-	endpoints := &api.Endpoints{SQL: address(host, sql), HTTP: httpURL(tls, host, http)}
+	args, e := &in.Settings.Operator.Args, in.entrance(serving)
+	endpoints := &api.Endpoints{SQL: address(e.host, e.sql), HTTP: httpURL(e.tlsSecret != "", e.host, e.http)}
 	if in.Settings.Console.Enabled {
 		f := in.console()
 		endpoints.Console = httpURL(f.servesTLS(), in.host(f.name), args.ConsoleHTTPPort)

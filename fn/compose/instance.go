@@ -63,6 +63,9 @@ func (in *Instance) Shared(live []api.Generation) []Object {
 	if in.hasInlineParameters() {
 		objects = append(objects, in.parametersConfigMap())
 	}
+	for _, binding := range in.CloudBindings() {
+		objects = append(objects, binding.object)
+	}
 	objects = append(objects, in.certificates()...)
 	return append(objects, in.networkPolicies(live)...)
 }

@@ -32,10 +32,12 @@ type network struct {
 	internal, ingress, egress bool
 	// anonymous is whether some generation lets clients in without a login.
 	anonymous bool
+	// credentials leads to the cloud's credential servers.
+	credentials []egressRule
 }
 
 func (in *Instance) network(live []api.Generation) *network {
-	n := &network{Network: orZero(in.Spec.Network), in: in}
+	n := &network{Network: orZero(in.Spec.Network), in: in, credentials: in.credentialEgress(live)}
 	n.Policy = cmp.Or(n.Policy, api.NetworkRestricted)
 	if fleet := in.Settings.NetworkPolicies; fleet.Enabled {
 		n.internal = fleet.Internal.Enabled
@@ -157,7 +159,7 @@ func (n *network) egressPolicies() []Object {
 		// A policy cannot name the API server, and sees its port after the Service's translation.
 		apiServer.Ports = tcp(443, 6443)
 	}
-	database := []egressRule{apiServer}
+	database := append([]egressRule{apiServer}, n.credentials...)
 	if n.PublicEgress {
 		database = append(database, publicAddresses())
 	}

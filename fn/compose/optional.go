@@ -13,5 +13,5 @@ func (in *Instance) OptionalAPIs() []OptionalAPI {
 	if len(in.certificates()) > 0 {
 		apis = append(apis, OptionalAPI{"cert-manager.io/v1", "Certificate", "TLS", "cert-manager"})
 	}
-	return apis
+	return append(apis, in.cloudAPIs()...)
 }

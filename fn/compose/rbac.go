@@ -12,19 +12,22 @@ import (
 	"github.com/function-materialize/function-materialize/input"
 )
 
-func (in *Instance) serviceAccountName() string { return cmp.Or(in.Spec.ServiceAccountName, in.Name) }
+func (in *Instance) serviceAccountName() string {
+	return cmp.Or(in.Spec.ServiceAccountName, in.createdAccount())
+}
 
 // serviceAccount carries the pull secrets, since that is their only way to clusterd.
 func (in *Instance) serviceAccount() *corev1.ServiceAccount {
-	annotations := merged(in.Spec.ServiceAccountAnnotations)
+	annotations := merged(in.Spec.ServiceAccountAnnotations, in.cloudAccountAnnotations())
 	role := cmp.Or(in.Spec.EnvironmentdIamRoleArn, in.Settings.Operator.CloudProvider.Providers.AWS.IAM.Roles.Environment)
-	if in.Identity.Cloud == input.CloudAWS && role != "" {
+	// AWS's SDKs would prefer this role to Pod Identity.
+	if in.Identity.Cloud == input.CloudAWS && role != "" && in.cloudIdentity().EKS == nil {
 		annotations = merged(annotations, map[string]string{"eks.amazonaws.com/role-arn": role})
 	}
 	return &corev1.ServiceAccount{
 		TypeMeta: typeMeta("v1", "ServiceAccount"),
 		ObjectMeta: metav1.ObjectMeta{
-			Name:        in.Name,
+			Name:        in.createdAccount(),
 			Namespace:   in.Namespace,
 			Labels:      merged(in.Spec.ServiceAccountLabels, in.baseLabels()),
 			Annotations: annotations,

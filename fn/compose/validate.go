@@ -36,6 +36,10 @@ func (in *Instance) Validate() (errs field.ErrorList, warnings []string) {
 		valid.Certificate(specPath.Child("internalCertificateSpec"), new(in.internalCertificate())),
 		validateClusterd(specPath.Child(clusterd), orZero(s.Clusterd)),
 		in.validatePods(),
+		in.validateCloudIdentity(),
+		in.validateSecretProvider(),
+		in.validateSetup(),
+		in.validateConnection(),
 		validateNetwork(specPath.Child("network"), orZero(s.Network)),
 	)
 	for _, f := range in.frontEnds() {
@@ -93,7 +97,7 @@ func (in *Instance) validateMetadata() field.ErrorList {
 // isSelectorLabel reports whether a Service, a policy or a controller selects on a label.
 func isSelectorLabel(key string) bool {
 	switch key {
-	case api.LabelName, api.LabelApp, api.LabelResourceID, api.LabelOrganizationName, api.LabelOrganizationNamespace, api.LabelEnvironmentID,
+	case api.LabelName, api.LabelApp, api.LabelResourceID, api.LabelOrganizationName, api.LabelOrganizationNamespace, api.LabelEnvironmentID, api.LabelCloudIdentity,
 		appsv1.StatefulSetPodNameLabel, appsv1.ControllerRevisionHashLabelKey, appsv1.DefaultDeploymentUniqueLabelKey, "job-name", "controller-uid":
 		return true
 	}

@@ -23,6 +23,8 @@ func (in *Instance) warnings() []string {
 	in.warnOfVersion(&w)
 	in.warnOfOverrides(&w)
 	in.warnOfNetwork(&w)
+	w.when(in.Spec.GenerateSystemPassword && !in.generatesPassword(),
+		"the generated password is unused until spec.authenticatorKind is Password, Sasl or Oidc")
 	w.when(in.Settings.Console.Enabled && !in.Settings.Balancerd.Enabled,
 		"the console reaches the database through balancerd, which the settings disable")
 	w.when(in.Identity.ResourceID != "" && in.ports() != in.Settings.Operator.Args.EnvironmentdPorts().OrStandard(),

@@ -1,6 +1,7 @@
 package setup
 
 import (
+	"cmp"
 	"context"
 	"crypto/tls"
 	"fmt"
@@ -21,6 +22,7 @@ type Server struct {
 	Port         uint16 `help:"The SQL port that admits mz_system."        required:""`
 	PasswordFile string `help:"A file with mz_system's password."`
 	TrustDir     string `help:"A directory with the server's tls.crt and perhaps ca.crt. Turns TLS on."`
+	ServerName   string `help:"The name in the server's certificate, if it is not the host."`
 }
 
 // connect rereads the password and the certificates, which may have been rotated.
@@ -48,7 +50,7 @@ func (s Server) connect(ctx context.Context) (*pgx.Conn, error) {
 		if err != nil {
 			return nil, fmt.Errorf("cannot read the instance's certificate: %w", err)
 		}
-		config.TLSConfig = &tls.Config{RootCAs: trust.Pool(certificates), ServerName: s.Host, MinVersion: tls.VersionTLS12}
+		config.TLSConfig = &tls.Config{RootCAs: trust.Pool(certificates), ServerName: cmp.Or(s.ServerName, s.Host), MinVersion: tls.VersionTLS12}
 	}
 	return pgx.ConnectConfig(ctx, config)
 }

@@ -1,0 +1,74 @@
+package compose
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/util/validation"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/function-materialize/function-materialize/internal/valid"
+)
+
+const annotationGoogleAccount = "iam.gke.io/gcp-service-account"
+
+// These repeat the XRD, for input that no API server has seen.
+var (
+	eksCluster    = regexp.MustCompile(`^[0-9A-Za-z][-\w]{0,99}$`)
+	iamRole       = regexp.MustCompile(`^arn:aws[-a-z]*:iam::[0-9]{12}:role/[!-~]{1,576}$`)
+	securityGroup = regexp.MustCompile(`^sg-[0-9a-f]{8,17}$`)
+	googleAccount = regexp.MustCompile(`^[a-z][-a-z0-9]{0,62}@[a-z][-a-z0-9]{0,62}\.iam\.gserviceaccount\.com$`)
+	googleProject = regexp.MustCompile(`^([a-z][-a-z0-9]{0,62})?$`)
+	providerName  = regexp.MustCompile(`^[-\w]{1,30}$`)
+)
+
+func matches(path *field.Path, value string, pattern *regexp.Regexp, example string) field.ErrorList {
+	if pattern.MatchString(value) {
+		return nil
+	}
+	return field.ErrorList{field.Invalid(path, value, "must be like "+example)}
+}
+
+func (in *Instance) validateCloudIdentity() field.ErrorList {
+	var errs field.ErrorList
+	path, id := specPath.Child("cloudIdentity"), orZero(in.Spec.CloudIdentity)
+	for i, group := range id.SecurityGroupIDs {
+		errs = append(errs, matches(path.Child("securityGroupIds").Index(i), group, securityGroup, "sg-0123456789abcdef0")...)
+	}
+	if eks := id.EKS; eks != nil {
+		errs = slices.Concat(errs,
+			matches(path.Child("eks", "clusterName"), eks.ClusterName, eksCluster, "my-cluster"),
+			matches(path.Child("eks", "roleArn"), eks.RoleArn, iamRole, "arn:aws:iam::ACCOUNT:role/NAME"))
+		if in.Spec.EnvironmentdIamRoleArn != "" || in.Spec.ServiceAccountAnnotations["eks.amazonaws.com/role-arn"] != "" {
+			errs = append(errs, field.Forbidden(path.Child("eks"), "cannot be combined with environmentdIamRoleArn or the annotation eks.amazonaws.com/role-arn"))
+		}
+	}
+	if gke := id.GKE; gke != nil {
+		errs = slices.Concat(errs,
+			matches(path.Child("gke", "serviceAccount"), gke.ServiceAccount, googleAccount, "NAME@PROJECT.iam.gserviceaccount.com"),
+			matches(path.Child("gke", "clusterProject"), gke.ClusterProject, googleProject, "my-project"))
+		if id.EKS != nil || len(id.SecurityGroupIDs) > 0 {
+			errs = append(errs, field.Forbidden(path.Child("gke"), "cannot be combined with eks or securityGroupIds"))
+		}
+		if other, set := in.Spec.ServiceAccountAnnotations[annotationGoogleAccount]; set && other != gke.ServiceAccount {
+			errs = append(errs, field.Invalid(specPath.Child("serviceAccountAnnotations").Key(annotationGoogleAccount), other, "differs from spec.cloudIdentity.gke.serviceAccount"))
+		}
+	}
+	return errs
+}
+
+func (in *Instance) validateSecretProvider() field.ErrorList {
+	path, provider := specPath.Child("backendSecretProvider"), in.Spec.BackendSecretProvider
+	if provider == nil {
+		return nil
+	}
+	errs := matches(path.Child("provider"), provider.Provider, providerName, "aws, azure, gcp or vault")
+	for _, key := range slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(in.RequiredSecretKeys(), maps.Keys(provider.Keys))))) {
+		errs = append(errs, valid.Problems(path.Child("keys"), key, validation.IsConfigMapKey(key))...)
+		if provider.Keys[key] == "" {
+			errs = append(errs, field.Required(path.Child("keys").Key(key), "name the provider's object that holds it"))
+		}
+	}
+	return errs
+}
