@@ -1,0 +1,3 @@
+package simulation
+
+func (w *world) runCloud() {}

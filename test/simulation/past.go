@@ -1,0 +1,73 @@
+package simulation
+
+import (
+	"github.com/function-materialize/function-materialize/api"
+)
+
+// past is what really happened, whatever the record says.
+type past struct {
+	// commits has the revision at which each generation's commit was stored.
+	commits map[int64]int64
+	// led has the generations that have answered IsLeader.
+	led map[int64]bool
+	// created has the first version of each generation's objects.
+	created        map[string]*object
+	highestCreated int64
+	// deleted has the objects that somebody other than Crossplane deleted.
+	deleted map[string]bool
+	// environmentID is the first that any process was given.
+	environmentID string
+
+	// What the owner has asked for at some time.
+	askedToStop, askedToHurry, shortTimeout bool
+	// owed means that the last edit of a generation asked for its rollout, and
+	// excused that the owner or a restore has since taken some request back.
+	owed, excused bool
+
+	settingsChanged, backendMoved bool
+	// restored means that the record or the cluster was lost, and rewound that the backup was old.
+	restored, rewound bool
+}
+
+func newPast() past {
+	return past{commits: map[int64]int64{}, led: map[int64]bool{}, created: map[string]*object{}, deleted: map[string]bool{}}
+}
+
+func (p *past) noteEdit(before, after *manifest) {
+	spec := &after.spec
+	downtime := spec.RolloutStrategy == api.ImmediatelyPromoteCausingDowntime
+	p.askedToStop = p.askedToStop || downtime || spec.Hibernate
+	p.askedToHurry = p.askedToHurry || downtime || spec.ForcePromote != "" ||
+		after.annotations[api.AnnotationForcePromote] != "" || after.annotations[api.AnnotationLastKnownGeneration] != ""
+	p.shortTimeout = p.shortTimeout || spec.RolloutRequestTimeout != "24h"
+	switch {
+	case spec.RequestRollout == "", spec.RequestRollout != before.spec.RequestRollout:
+		p.owed = true
+	case spec.EnvironmentdImageRef != before.spec.EnvironmentdImageRef || after.mark() != before.mark():
+		p.owed = false
+	}
+}
+
+func (p *past) noteRestore(old bool) {
+	p.restored, p.excused, p.rewound = true, true, p.rewound || old
+}
+
+// ledAbove reports whether a generation higher than n has answered IsLeader.
+func (p *past) ledAbove(n int64) bool {
+	for other := range p.led {
+		if other > n {
+			return true
+		}
+	}
+	return false
+}
+
+// ranNewerThan reports whether any generation has had a later version than an image.
+func (p *past) ranNewerThan(image string) bool {
+	for _, o := range p.created {
+		if o.kind == "StatefulSet" && o.container().Text("image") > image {
+			return true
+		}
+	}
+	return p.restored
+}

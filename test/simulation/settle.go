@@ -1,0 +1,173 @@
+package simulation
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/function-materialize/function-materialize/api"
+)
+
+const (
+	// maxPasses is room for several whole rollouts.
+	maxPasses = 80
+	// lull outlasts a soak, a back-off and a Job's patience.
+	lull = 3 * time.Minute
+)
+
+// settle runs a faultless world until a lull and a pass change nothing, and judges where it stands.
+func (w *world) settle() {
+	c := &w.crossplane
+	for range maxPasses {
+		w.runPods()
+		upToDate := w.xr.phase() == api.PhaseApplied && w.xr.is(api.ConditionServing)
+		if changed := w.store.revision != c.cached[compositeKind]; changed && !upToDate {
+			if !c.woken {
+				w.now = later(w.now, c.due)
+			}
+			w.pass()
+			continue
+		}
+		before := w.store.revision
+		wakeAt := later(w.now.Add(lull), c.due)
+		if w.xr.reason() == api.ReasonWaitingForWindow {
+			opens, _ := time.Parse(time.RFC3339, w.xr.status.Text("nextWindow"))
+			wakeAt = later(c.due, opens)
+		}
+		w.tick(wakeAt.Sub(w.now))
+		w.runPods()
+		if w.pass(); w.store.revision == before || w.violation != nil {
+			w.checkSettled()
+			return
+		}
+	}
+	w.violate(Settles, "it is still writing after %d passes, at %s", maxPasses, w.xr)
+}
+
+func later(a, b time.Time) time.Time {
+	if a.After(b) {
+		return a
+	}
+	return b
+}
+
+func (w *world) checkSettled() {
+	record, reason := w.xr.record(), w.xr.reason()
+	if serving := w.xr.is(api.ConditionServing); serving != w.served() && reason != api.ReasonRestoring {
+		w.violate(StatusIsTrue, "Serving is %t, and clients find otherwise, at %s", serving, w.xr)
+	}
+	if !w.explains(reason) {
+		broken := Settles
+		if w.xr.phase() == api.PhasePromoting && (w.manifest.invalid() || w.settings == invalidSettings) {
+			broken = BadInputIsHarmless
+		}
+		w.violate(broken, "it rests at %s, which is not what blocks it: %s", w.xr, w.xr.condition(api.ConditionUptodate).GetMessage())
+	}
+	if p := w.pod(record.candidate); slices.Contains(record.committed, record.candidate) && p != nil && p.ready && !record.hibernated {
+		w.violate(BadInputIsHarmless, "a committed promotion with a healthy pod does not finish, at %s", w.xr)
+	}
+	if w.xr.is(api.ConditionUptodate) && w.xr.status.Int("observedGeneration") != w.xr.generation {
+		w.violate(StatusIsTrue, "observedGeneration stays behind")
+	}
+	for _, o := range w.all("") {
+		idleJob := o.kind == "Job" && o.generation > 0 && reason == api.ReasonApplied
+		if reason != api.ReasonRestoring && (o.generation > 0 && !record.has(o.generation) || idleJob) {
+			w.violate(Settles, "%s is left behind at %s", o.key, w.xr)
+		}
+	}
+}
+
+// explains reports whether a reason is a true cause for the instance to rest.
+func (w *world) explains(reason api.Reason) bool {
+	m, record := w.manifest, w.xr.record()
+	serving := w.pod(record.serving)
+	anyPod := func(f func(*pod) bool) bool { return slices.ContainsFunc(w.pods, f) }
+	switch reason { //nolint:exhaustive // No other reason can last.
+	case api.ReasonApplied:
+		return w.served() && serving != nil && m.runsIn(serving.owner)
+	case api.ReasonWaitingForApproval:
+		lostEdit := w.past.owed && !w.past.excused && serving != nil && !m.runsIn(serving.owner)
+		return w.served() && !lostEdit && (m.spec.RequestRollout != "" || w.past.settingsChanged)
+	case api.ReasonReadyToPromote:
+		return m.spec.RolloutStrategy == api.ManuallyPromote && m.annotations[api.AnnotationApprove] != w.xr.status.Text("candidateId")
+	case api.ReasonCancelled:
+		return m.annotations[api.AnnotationCancel] != ""
+	case api.ReasonRolloutTimeout:
+		return m.spec.RolloutRequestTimeout != "24h" || w.past.shortTimeout || w.now.Sub(beginning) > 24*time.Hour
+	case api.ReasonSuspended:
+		return m.spec.Suspend
+	case api.ReasonHibernated:
+		return m.spec.Hibernate && len(w.pods) == 0
+	case api.ReasonCheckFailed:
+		return len(m.spec.RolloutChecks) > 0 && m.spec.RolloutChecks[0].Image == failingCheck
+	case api.ReasonInvalidSpec, api.ReasonIdentityChanged:
+		return m.invalid()
+	case api.ReasonInvalidSettings:
+		return w.settings == invalidSettings
+	case api.ReasonSecretMissing, api.ReasonSecretKeyMissing, api.ReasonLicenseUnreadable:
+		return w.secret.flaw == reason
+	case api.ReasonUpgradeRefused:
+		return w.past.ranNewerThan(m.spec.EnvironmentdImageRef)
+	case api.ReasonBackendChanged:
+		return w.past.backendMoved
+	case api.ReasonOtherCatalog:
+		return w.past.backendMoved || w.past.rewound
+	case api.ReasonRestoring:
+		return w.past.restored
+	case api.ReasonSnapshotLost:
+		return len(w.past.deleted) > 0 || w.past.restored
+	case api.ReasonFenced:
+		return w.selected() > record.highest || anyPod(func(p *pod) bool { return p.process != nil && p.process.Asleep() })
+	case api.ReasonCrashLoop:
+		return anyPod(func(p *pod) bool { return p.waiting == "CrashLoopBackOff" })
+	case api.ReasonPodNotStarting:
+		return anyPod(func(p *pod) bool { return p.process == nil }) || serving == nil
+	default:
+		return false
+	}
+}
+
+var advisedAnnotation = regexp.MustCompile(`(materialize\.cloud/[a-z-]+)=([0-9a-f-]+)`)
+
+// mend has the owner undo what is wrong and do what status says. There must always be a way forward.
+func (w *world) mend() {
+	w.logf("== the owner mends")
+	w.fixInput()
+	for _, p := range slices.Clone(w.pods) {
+		if p.process != nil && p.process.Catalog != w.catalogs[home] {
+			w.deletePod(p)
+		}
+	}
+	if spec := &w.manifest.spec; spec.Suspend || spec.Hibernate || spec.RolloutChecks != nil || spec.RolloutRequestTimeout != "24h" {
+		w.edit(func(m *manifest) {
+			m.spec.Suspend, m.spec.Hibernate, m.spec.RolloutChecks, m.spec.RolloutRequestTimeout = false, false, nil, "24h"
+		})
+	}
+	for range 6 {
+		if w.settle(); w.violation != nil || w.xr.reason() == api.ReasonApplied {
+			return
+		}
+		w.edit(w.followAdvice)
+	}
+	w.violate(Settles, "doing what status says leads nowhere from %s: %s", w.xr, w.xr.status.Text("message"))
+}
+
+func (w *world) followAdvice(m *manifest) {
+	message := w.xr.condition(api.ConditionBlocked).GetMessage() + w.xr.status.Text("message")
+	for _, advice := range advisedAnnotation.FindAllStringSubmatch(message, -1) {
+		if advice[1] != api.AnnotationLastKnownGeneration || w.past.restored {
+			m.annotations[advice[1]] = advice[2]
+		}
+	}
+	switch w.xr.reason() { //nolint:exhaustive // The rest advise an annotation.
+	case api.ReasonUpgradeRefused:
+		m.spec.EnvironmentdImageRef = images[len(images)-1]
+	case api.ReasonCrashLoop, api.ReasonFenced:
+		// The pod's log gives the catalog's version and generation.
+		m.spec.EnvironmentdImageRef = images[len(images)-1]
+		m.annotations[api.AnnotationLastKnownGeneration] = strconv.FormatInt(max(w.catalogs[home].Token().Generation, w.selected(), w.xr.record().highest), 10)
+	case api.ReasonWaitingForApproval, api.ReasonCancelled, api.ReasonRolloutTimeout, api.ReasonOtherCatalog, api.ReasonPodNotStarting:
+		w.restart(m)
+	}
+}

@@ -1,0 +1,68 @@
+package simulation
+
+import (
+	"time"
+
+	"github.com/function-materialize/function-materialize/api"
+)
+
+// starts are the worlds that histories begin in, so that each phase gets its share of faults.
+var starts = []action{
+	{name: "New", do: func(*world) {}},
+	{name: "Installing", do: func(w *world) { w.runUntil(func() bool { return len(w.pods) > 0 }) }},
+	{name: "Settled", do: (*world).settle},
+	{name: "SettledWithRequests", do: func(w *world) { w.edit(w.newRequest); w.settle() }},
+	{name: "Starting", do: upgradeUntil(nil, func(w *world) bool { return w.xr.record().candidate == 2 })},
+	{name: "CatchingUp", do: upgradeUntil(nil, func(w *world) bool { return len(w.pods) == 2 })},
+	{name: "CaughtUp", do: upgradeUntil(nil, reported(api.ReadyToPromote))},
+	{name: "CaughtUpOnRequest", do: upgradeUntil((*world).newRequest, reported(api.ReadyToPromote))},
+	{name: "AwaitingApproval", do: upgradeUntil(strategy(api.ManuallyPromote), func(w *world) bool { return w.xr.phase() == api.PhaseReadyToPromote })},
+	{name: "Stopped", do: upgradeUntil(strategy(api.ImmediatelyPromoteCausingDowntime), func(w *world) bool { return w.pod(1) == nil })},
+	{name: "Committed", do: upgradeUntil(nil, func(w *world) bool { return w.xr.phase() == api.PhasePromoting })},
+	{name: "Fencing", do: upgradeUntil((*world).newRequest, func(w *world) bool { return w.catalogs[home].Token().Generation == 2 })},
+	{name: "Leading", do: upgradeUntil(nil, reported(api.IsLeader))},
+	{name: "Upgraded", do: upgradeUntil(nil, func(w *world) bool { return w.xr.record().serving == 2 })},
+}
+
+func upgradeUntil(with func(*world, *manifest), reached func(*world) bool) func(*world) {
+	return func(w *world) {
+		w.settle()
+		w.edit(func(m *manifest) {
+			m.spec.EnvironmentdImageRef = images[2]
+			if with != nil {
+				with(w, m)
+			}
+		})
+		w.runUntil(func() bool { return reached(w) })
+	}
+}
+
+func strategy(s api.Strategy) func(*world, *manifest) {
+	return func(_ *world, m *manifest) { m.spec.RolloutStrategy = s }
+}
+
+func reported(state api.LeaderState) func(*world) bool {
+	return func(w *world) bool {
+		for _, job := range w.jobs {
+			if job.loop.Target.Generation == 2 && job.reported == state {
+				return true
+			}
+		}
+		return false
+	}
+}
+
+func (w *world) runUntil(reached func() bool) {
+	for range 100 {
+		if w.tick(time.Second); reached() {
+			return
+		}
+		if w.crossplane.woken {
+			w.pass()
+		}
+		if reached() {
+			return
+		}
+	}
+	w.violate(Settles, "a faultless rollout stopped at %s", w.xr)
+}
