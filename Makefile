@@ -87,6 +87,10 @@ $(DIST)/kubectl-materialize-%.tar.gz: FORCE
 	GOOS=$(word 1,$(subst -, ,$*)) GOARCH=$(word 2,$(subst -, ,$*)) go build -ldflags='-s -w' -o $(DIST)/$*/ ./cmd/kubectl-materialize
 	cp LICENSE $(DIST)/$* && tar -czf $@ -C $(DIST)/$* . && rm -r $(DIST)/$*
 
+.PHONY: soak
+soak: ## Run 100,000 simulated histories of edits and faults. HISTORIES= and SEED= change that.
+	@cd test/simulation && go test -v -timeout 0 -run '^TestHistories$$' -histories=$(or $(HISTORIES),100000) -seed=$(or $(SEED),0)
+
 .PHONY: generate
 generate: bin/controller-gen ## Write the generated files.
 	bin/controller-gen object paths=./api
