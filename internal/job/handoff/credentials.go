@@ -27,7 +27,7 @@ func (h *history) add(value string) bool {
 // gone is an error only if it was never read.
 func (l *HTTPLeader) reload() error {
 	if file := l.endpoint.PasswordFile; file != "" {
-		password, err := os.ReadFile(file) //nolint:gosec // The Job's own mount.
+		password, err := os.ReadFile(file)
 		if err == nil {
 			l.passwords.add(string(password))
 		} else if len(l.passwords) == 0 {

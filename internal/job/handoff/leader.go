@@ -200,7 +200,7 @@ func (l *HTTPLeader) send(ctx context.Context, method, path string, body []byte)
 	if err != nil {
 		return answer{}, err
 	}
-	defer rsp.Body.Close() //nolint:errcheck // Only read.
+	defer rsp.Body.Close()
 	body, err = io.ReadAll(io.LimitReader(rsp.Body, longestAnswer))
 	return answer{code: rsp.StatusCode, body: body, cookies: rsp.Cookies()}, err
 }

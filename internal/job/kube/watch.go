@@ -57,7 +57,7 @@ func (o Object[T]) listAndWatch(ctx context.Context, seen func(*T, error)) error
 		u, isObject := event.Object.(*unstructured.Unstructured)
 		switch {
 		case ctx.Err() != nil:
-			return nil //nolint:nilerr // Its time is up, which is no failure.
+			return nil
 		case event.Type == watch.Error || !isObject:
 			return apierrors.FromObject(event.Object)
 		case event.Type == watch.Deleted:
