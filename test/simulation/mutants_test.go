@@ -24,7 +24,7 @@ func TestMutantsAreCaught(t *testing.T) {
 			tamper: answering(func(_ *fnv1.RunFunctionRequest, rsp *fnv1.RunFunctionResponse) {
 				of(rsp.GetDesired().GetComposite()).At("metadata").Delete("resourceVersion")
 			}),
-			want: []Invariant{CommittedStays},
+			want: []Invariant{StatusIsTrue, CommittedStays},
 		},
 		"NoActNextPass": {
 			reason: "Go is given on a commit that is then never stored.",
