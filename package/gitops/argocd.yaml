@@ -34,6 +34,15 @@ data:
       return health("Progressing", synced)
     end
     if status.phase == "Applied" and holds("Uptodate") and holds("Serving") then
+      local completed = {}
+      for _, name in ipairs(status.completedSetup or {}) do
+        completed[name] = true
+      end
+      for _, script in ipairs(obj.spec.setup or {}) do
+        if not completed[script.name] then
+          return health("Progressing", { message = "Waiting for the setup script " .. script.name .. "." })
+        end
+      end
       return health("Healthy", status)
     end
     local waits = { WaitingForApproval = true, WaitingForWindow = true, Suspended = true, Hibernated = true }

@@ -12,4 +12,6 @@ spec:
       status.conditions.exists(c, c.type == 'Blocked' && c.status == 'True')
     current: >-
       has(status.observedGeneration) && has(status.phase) && status.phase == 'Applied' &&
-      ['Synced', 'Uptodate', 'Serving'].all(name, status.conditions.exists(c, c.type == name && c.status == 'True'))
+      ['Synced', 'Uptodate', 'Serving'].all(name, status.conditions.exists(c, c.type == name && c.status == 'True')) &&
+      (!has(spec.setup) || spec.setup == null ||
+       spec.setup.all(script, has(status.completedSetup) && script.name in status.completedSetup))

@@ -82,6 +82,17 @@ func TestHealth(t *testing.T) {
 	}
 }
 
+func TestSetupComesFirst(t *testing.T) {
+	judge, s := newJudge(t), cases["Applied"].status
+	var got []verdicts
+	for _, s.CompletedSetup = range [][]string{nil, {"roles"}, {"roles", "sources"}} {
+		got = append(got, judge(s, api.Script{Name: "roles"}, api.Script{Name: "sources"}))
+	}
+	if diff := cmp.Diff([]verdicts{underWay, underWay, green}, got); diff != "" {
+		t.Errorf("With none, one and both scripts run: -want +got:\n%s", diff)
+	}
+}
+
 // Crossplane writes status and conditions apart, so any mixture of them can be seen.
 func TestNeverGreenEarly(t *testing.T) {
 	judge := newJudge(t)
@@ -130,11 +141,13 @@ func phases(t *testing.T) []api.Phase {
 	return all
 }
 
-func newJudge(t *testing.T) func(api.Status) verdicts {
+func newJudge(t *testing.T) func(api.Status, ...api.Script) verdicts {
 	t.Helper()
 	argo, flux := argoCheck(t), fluxCheck(t)
-	return func(s api.Status) verdicts {
-		object := must(runtime.DefaultUnstructuredConverter.ToUnstructured(&api.Materialize{ObjectMeta: metav1.ObjectMeta{Generation: 2}, Status: s}))
+	return func(s api.Status, setup ...api.Script) verdicts {
+		mz := &api.Materialize{Status: s}
+		mz.Generation, mz.Spec.Setup = 2, setup
+		object := must(runtime.DefaultUnstructuredConverter.ToUnstructured(mz))
 		if cmp.Equal(s, api.Status{}) {
 			delete(object, "status")
 		}

@@ -11,9 +11,15 @@ const module = "github.com/function-materialize/function-materialize/"
 // fieldsOf yields a struct's fields by JSON name, in the order of the source, with inlined structs flattened.
 func fieldsOf(t reflect.Type) iter.Seq2[string, reflect.Type] {
 	return func(yield func(string, reflect.Type) bool) {
-		for _, field := range reflect.VisibleFields(t) {
-			name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
-			if name != "" && name != "-" && !yield(name, field.Type) {
+		for field := range t.Fields() {
+			switch name, _, _ := strings.Cut(field.Tag.Get("json"), ","); {
+			case name == "" && field.Anonymous:
+				for name, inlined := range fieldsOf(field.Type) {
+					if !yield(name, inlined) {
+						return
+					}
+				}
+			case name != "" && name != "-" && !yield(name, field.Type):
 				return
 			}
 		}
