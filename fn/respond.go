@@ -11,6 +11,7 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/structpb"
 	"k8s.io/apimachinery/pkg/api/equality"
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/function-materialize/function-materialize/api"
@@ -23,6 +24,8 @@ const (
 	ttlActing  = time.Second
 	ttlWaiting = 15 * time.Second
 	ttlSettled = 10 * time.Minute
+	// While its circuit breaker is open it drops nearly every event, edits included.
+	ttlDeaf = 30 * time.Second
 )
 
 func (p *pass) respond() (*fnv1.RunFunctionResponse, error) {
@@ -150,6 +153,8 @@ func (p *pass) ttl() time.Duration {
 	case p.decision.Record.Candidate != nil || phase == api.PhaseApplying || phase == api.PhaseFailed || p.unfinished() ||
 		!p.decision.Service.Serving && phase != api.PhaseHibernated:
 		ttl = ttlWaiting
+	case meta.IsStatusConditionFalse(p.xr.Status.Conditions, "Responsive"):
+		ttl = ttlDeaf
 	}
 	if due := p.decision.Due; !due.IsZero() {
 		// Crossplane adds up to a tenth.
