@@ -23,7 +23,7 @@ import (
 // A cluster is one instance under a Crossplane that is never stale and never
 // fails. test/simulation has the one that is.
 type cluster struct {
-	t   *testing.T
+	t   testing.TB
 	fn  *fn.Function
 	now time.Time
 
@@ -35,6 +35,7 @@ type cluster struct {
 	absent []string
 
 	// Of the last pass.
+	req   *fnv1.RunFunctionRequest
 	rsp   *fnv1.RunFunctionResponse
 	calls int
 	// Of all passes.
@@ -51,7 +52,7 @@ func licenseKey(audience string, expiry time.Time) string {
 	return encode([]byte(`{"alg":"PS256","typ":"JWT"}`)) + "." + encode(fmt.Appendf(nil, `{"aud":%q,"exp":%d}`, audience, expiry.Unix())) + ".c2ln"
 }
 
-func newCluster(t *testing.T) *cluster {
+func newCluster(t testing.TB) *cluster {
 	t.Helper()
 	c := &cluster{t: t, now: time.Date(2027, 1, 4, 12, 0, 0, 0, time.UTC), objects: map[string]wire.Object{}}
 	c.fn = fn.New(fn.Options{Now: func() time.Time { return c.now }})
@@ -68,7 +69,7 @@ spec: {environmentdImageRef: "materialize/environmentd:v26.30.0", backendSecretN
 }
 
 // serving returns a cluster whose instance, with these edits, has settled.
-func serving(t *testing.T, edits ...string) *cluster {
+func serving(t testing.TB, edits ...string) *cluster {
 	t.Helper()
 	c := newCluster(t)
 	c.edit(edits...)
@@ -170,7 +171,7 @@ func (c *cluster) call() {
 		if !proto.Equal(sent, req) {
 			c.t.Fatal("the function changed its request")
 		}
-		if c.rsp = rsp; !c.answer(req, rsp.GetRequirements()) {
+		if c.req, c.rsp = req, rsp; !c.answer(req, rsp.GetRequirements()) {
 			return
 		}
 	}

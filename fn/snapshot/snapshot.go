@@ -45,7 +45,7 @@ func (s Snapshot) Digest() string {
 
 // Objects returns the snapshot's objects, without status.
 func (s Snapshot) Objects() ([]wire.Object, error) {
-	list, err := wire.Parse([]byte(s))
+	list, err := wire.Parse(s)
 	if err != nil {
 		return nil, fmt.Errorf("cannot read a snapshot: %w", err)
 	}

@@ -95,14 +95,14 @@ func (o Object) Set(v *structpb.Value, path ...string) {
 			return
 		}
 		if s.GetFields()[name].GetStructValue() == nil {
-			s.Fields[name] = structpb.NewStructValue(&structpb.Struct{})
+			s.Fields[name] = NewMap()
 		}
 		s = s.GetFields()[name].GetStructValue()
 	}
 }
 
 // SetText puts a string at a path.
-func (o Object) SetText(text string, path ...string) { o.Set(structpb.NewStringValue(text), path...) }
+func (o Object) SetText(text string, path ...string) { o.Set(NewText(text), path...) }
 
 // Delete removes fields from the object's top level.
 func (o Object) Delete(names ...string) {
