@@ -76,16 +76,6 @@ func TestUpgrade(t *testing.T) {
 	}
 }
 
-func TestTTLIsShortWhileEditsAreDropped(t *testing.T) {
-	c := serving(t)
-	conditions := c.xr.At("status").Struct.GetFields()["conditions"].GetListValue()
-	conditions.Values = append(conditions.Values, structpb.NewStructValue(c.parse(`{type: Responsive, status: "False"}`).Struct))
-	c.pass()
-	if ttl := c.rsp.GetMeta().GetTtl().AsDuration(); ttl != 30*time.Second {
-		t.Errorf("TTL %v with the circuit breaker open, so an edit would wait that long", ttl)
-	}
-}
-
 func TestTTLEndsBeforeTheTimeout(t *testing.T) {
 	c := serving(t, `rolloutRequestTimeout: 10s`)
 	c.edit(upgrade)

@@ -11,7 +11,6 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/structpb"
 	"k8s.io/apimachinery/pkg/api/equality"
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/function-materialize/function-materialize/api"
@@ -22,10 +21,9 @@ import (
 // How soon Crossplane calls again if no event makes it. It may drop any event.
 const (
 	ttlActing  = time.Second
+	ttlPolling = 3 * time.Second
 	ttlWaiting = 15 * time.Second
 	ttlSettled = 10 * time.Minute
-	// While its circuit breaker is open it drops nearly every event, edits included.
-	ttlDeaf = 30 * time.Second
 )
 
 func (p *pass) respond() (*fnv1.RunFunctionResponse, error) {
@@ -153,8 +151,11 @@ func (p *pass) ttl() time.Duration {
 	case p.decision.Record.Candidate != nil || phase == api.PhaseApplying || phase == api.PhaseFailed || p.unfinished() ||
 		!p.decision.Service.Serving && phase != api.PhaseHibernated:
 		ttl = ttlWaiting
-	case meta.IsStatusConditionFalse(p.xr.Status.Conditions, "Responsive"):
-		ttl = ttlDeaf
+		if p.deaf() {
+			ttl = ttlPolling
+		}
+	case p.deaf():
+		ttl = ttlWaiting
 	}
 	if due := p.decision.Due; !due.IsZero() {
 		// Crossplane adds up to a tenth.
