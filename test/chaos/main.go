@@ -48,7 +48,7 @@ func main() {
 
 func (c *chaos) run(ctx context.Context) error {
 	fmt.Printf("%d upgrades under real Crossplane, %d at once, with seed %d. environmentd and the kubelet are simulated.\n\n", c.Upgrades, c.Instances, c.Seed)
-	r, err := rig.Start(ctx, rig.Options{})
+	r, err := rig.Start(ctx, rig.Options{StockBreaker: true})
 	if err != nil {
 		return err
 	}

@@ -40,7 +40,7 @@ func (d *demo) run(ctx context.Context) error {
 	fmt.Println("Simulated: environmentd, the other Materialize programs, and the kubelet.")
 	fmt.Println()
 	d.say("Starting the control plane")
-	r, err := rig.Start(ctx, rig.Options{})
+	r, err := rig.Start(ctx, rig.Options{StockBreaker: true})
 	if err != nil {
 		return err
 	}

@@ -50,11 +50,15 @@ func (r *Rig) startCrossplane(ctx context.Context) error {
 	if err := kubelet.WriteKubeconfig(ctx, r.Kube, r.Config, CrossplaneNamespace, crossplaneAccount, kubeconfig); err != nil {
 		return err
 	}
-	r.Crossplane, err = r.run("crossplane-core", []string{"KUBECONFIG=" + kubeconfig, "HOME=" + r.path("crossplane")},
+	args := []string{
 		"core", "start", "--enable-webhooks=false", "--enable-usages=false", "--package-runtime", "External",
 		"--tls-client-certs-dir", certificates, "--xpkg-cache-dir", cache,
 		"--metrics-port", ports[0], "--health-probe-port", ports[1],
-	)
+	}
+	if !r.options.StockBreaker {
+		args = append(args, "--circuit-breaker-refill-rate", "30")
+	}
+	r.Crossplane, err = r.run("crossplane-core", []string{"KUBECONFIG=" + kubeconfig, "HOME=" + r.path("crossplane")}, args...)
 	if err != nil {
 		return err
 	}

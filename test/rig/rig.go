@@ -33,6 +33,9 @@ type Options struct {
 	Bare bool
 	// CertManager installs the stand-in for cert-manager.
 	CertManager bool
+	// StockBreaker leaves Crossplane's circuit breaker as it ships. Otherwise it
+	// refills faster, as here a rollout has in seconds the events of many minutes.
+	StockBreaker bool
 }
 
 // A Rig is a running control plane.
@@ -60,8 +63,9 @@ type Rig struct {
 	// CA signs every certificate of the rig.
 	CA *Authority
 
-	audit  audit
-	mapper *restmapper.DeferredDiscoveryRESTMapper
+	options Options
+	audit   audit
+	mapper  *restmapper.DeferredDiscoveryRESTMapper
 	// compositions holds the namespaces that have a Composition of their own.
 	compositions sync.Map
 	// tunings holds each namespace's Tuning.
@@ -100,7 +104,7 @@ func Start(ctx context.Context, o Options) (*Rig, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &Rig{Root: filepath.Dir(strings.TrimSpace(goMod))}
+	r := &Rig{options: o, Root: filepath.Dir(strings.TrimSpace(goMod))}
 	if r.CA, err = NewAuthority(); err != nil {
 		return nil, err
 	}
