@@ -17,6 +17,8 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"k8s.io/apimachinery/pkg/util/wait"
+
+	"github.com/function-materialize/function-materialize/test/rig"
 )
 
 // nobody runs the server when the test runs as root, which PostgreSQL refuses.
@@ -39,13 +41,7 @@ type Server struct {
 // Start skips the test when PostgreSQL is not on PATH, or fails it in CI.
 func Start(tb testing.TB, o Options) *Server {
 	tb.Helper()
-	if _, err := exec.LookPath("initdb"); err != nil {
-		const absent = "PostgreSQL's initdb and postgres are not on PATH; conda-forge's and Debian's package postgresql has them"
-		if os.Getenv("CI") != "" {
-			tb.Fatal(absent)
-		}
-		tb.Skip(absent)
-	}
+	rig.RequirePrograms(tb, "initdb", "postgres")
 	// Nobody else may enter tb.TempDir's parent, and its path is too long for a socket.
 	dir, err := os.MkdirTemp("", "postgres") //nolint:usetesting // See above.
 	must(tb, err)
