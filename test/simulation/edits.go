@@ -67,6 +67,10 @@ var edits = []action{
 	{"Checks", 2, editing(func(w *world, m *manifest) {
 		m.spec.RolloutChecks = []api.Check{{Name: "smoke", Image: pick(w, "check:passes", failingCheck)}}
 	})},
+	{"CloudIdentity", 4, editing(func(w *world, m *manifest) {
+		m.spec.CloudIdentity = pick(w, cloudIdentities...)
+		w.mishaps.cloudStalled = w.chance(30)
+	})},
 	{"Settings", 4, func(w *world) { w.setSettings(pick(w, otherSettings...)) }},
 	{"BadSpec", 4, editing(func(w *world, m *manifest) {
 		pick(w,
@@ -153,7 +157,7 @@ func (w *world) restart(m *manifest) {
 
 func (w *world) setSettings(s *settings) {
 	w.settings = s
-	w.past.settingsChanged = true
+	w.past.settingsChanged, w.past.reshaped = true, true
 	w.nextRevision()
 }
 

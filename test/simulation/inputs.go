@@ -59,7 +59,8 @@ func (m *manifest) setMark(mark string) {
 
 // runsIn reports whether a StatefulSet has what edits change.
 func (m *manifest) runsIn(set *object) bool {
-	return set.container().Text("image") == m.spec.EnvironmentdImageRef && markOf(set) == m.mark()
+	return set.container().Text("image") == m.spec.EnvironmentdImageRef && markOf(set) == m.mark() &&
+		(set.account() == name) == (m.spec.CloudIdentity == nil)
 }
 
 func markOf(set *object) string { return set.container().Item("name", "MARK", "env").Text("value") }

@@ -29,7 +29,7 @@ const (
 	BadInputIsHarmless     Invariant = "bad input removes nothing and holds up no promotion"
 	Settles                Invariant = "it settles"
 	SecretsStayInSecrets   Invariant = "secrets stay in Secrets"
-	ControlsHold           Invariant = "a commit respects the owner's controls"
+	ControlsHold           Invariant = "a rollout respects its gates and the owner's controls"
 )
 
 // A Violation is how an invariant was broken.
@@ -69,9 +69,11 @@ func (w *world) checkDelete(r *reading, o *object) {
 	case o.kind == "Job":
 	case isPublic(o) && o.selects() != "" && w.past.highestCreated > 0:
 		w.violate(ServiceMovesForward, "the public Service is deleted")
-	case n == 0 && r.badInput && read.highest > 0 && w.past.neededBy(r, o):
+	case n == 0 && read.highest > 0 && (r.unbuildable || r.badInput && !w.past.reshaped):
 		w.violate(BadInputIsHarmless, "%s is deleted", o.key)
-	case n == 0, w.past.askedToStop && read.stops(n) && !isSnapshot(o):
+	case n == 0:
+		w.checkUnused(o)
+	case w.past.askedToStop && read.stops(n) && !isSnapshot(o):
 	case isSnapshot(o) && w.past.rewound && !w.isOriginal(o):
 	case (w.past.commits[n] > 0 || w.catalogs[home].Token().Generation == n && w.past.led[n] && w.selected() == n) && !w.past.ledAbove(n):
 		w.violate(CommittedStays, "%s is deleted, and no higher generation has led", o.key)
@@ -79,10 +81,6 @@ func (w *world) checkDelete(r *reading, o *object) {
 		w.violate(GenerationsNeverChange, "%s is deleted while the record has it: %+v", o.key, stored)
 	}
 }
-
-// neededBy reports whether only the input could be the cause of deleting an instance-wide object.
-// The Secret's flaws leave the spec and the settings free to say what is no longer wanted.
-func (p *past) neededBy(r *reading, _ *object) bool { return r.unbuildable || !p.settingsChanged }
 
 func (w *world) isOriginal(o *object) bool {
 	first := w.past.created[o.key]
@@ -111,6 +109,9 @@ func (w *world) checkApply(before, after *object) {
 	}
 	if after.generation == 0 || after.kind == "Job" {
 		return
+	}
+	if before == nil && after.kind == "StatefulSet" {
+		w.checkCredentials(after)
 	}
 	w.past.highestCreated = max(w.past.highestCreated, after.generation)
 	first := w.past.created[after.key]

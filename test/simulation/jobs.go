@@ -55,8 +55,10 @@ func (w *world) runJobs() {
 	for _, job := range w.all("Job") {
 		switch {
 		case job.dying || job.status != nil || w.mishaps.registryDown:
-		case !strings.Contains(job.name, "-handoff-"):
-			w.finishJob(job)
+		case strings.Contains(job.name, "-check-"):
+			w.runCheck(job)
+		case strings.Contains(job.name, "-canary-"):
+			w.runCanary(job)
 		case !slices.ContainsFunc(w.jobs, func(j *jobProcess) bool { return j.job.uid == job.uid }):
 			w.startJob(job)
 		}
@@ -73,20 +75,19 @@ func (w *world) startJob(job *object) {
 	target.Generation, _ = strconv.ParseInt(flag(container, "--generation"), 10, 64)
 	_, address, _ := strings.Cut(flag(container, "--leader-url"), "://")
 	host, _, _ := strings.Cut(address, ".")
-	account := job.applied.Text("spec", "template", "spec", "serviceAccountName")
+	account := job.account()
 	j := &jobProcess{w: w, job: job, host: wire.Key("Service", host), role: wire.Key("Role", account), binding: wire.Key("RoleBinding", account), lives: -1}
 	j.loop = &handoff.Loop{Target: target, JobUID: job.uid, Leader: j, Cluster: j, Now: func() time.Time { return w.now }, Log: slog.New(slog.DiscardHandler)}
 	w.jobs = append(w.jobs, j)
 }
 
-// finishJob runs a check or a canary.
-func (w *world) finishJob(job *object) {
-	outcome, report := "Complete", ""
+func (w *world) runCheck(job *object) {
+	outcome := "Complete"
 	if job.container().Text("image") == failingCheck {
 		outcome = "Failed"
 	}
 	w.logf("%s: %s", job.key, outcome)
-	w.update(job, func(o *object) { o.status, o.report = trueCondition(outcome), report })
+	w.update(job, func(o *object) { o.status = trueCondition(outcome) })
 }
 
 // alive spends one call.

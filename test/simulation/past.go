@@ -15,6 +15,8 @@ type past struct {
 	highestCreated int64
 	// deleted has the objects that somebody other than Crossplane deleted.
 	deleted map[string]bool
+	// proven has the ServiceAccounts whose canary has passed.
+	proven map[string]bool
 	// environmentID is the first that any process was given.
 	environmentID string
 
@@ -25,12 +27,15 @@ type past struct {
 	owed, excused bool
 
 	settingsChanged, backendMoved bool
+	// reshaped means that valid input has changed which instance-wide objects are
+	// wanted. A flawed Secret does not keep those that are not.
+	reshaped bool
 	// restored means that the record or the cluster was lost, and rewound that the backup was old.
 	restored, rewound bool
 }
 
 func newPast() past {
-	return past{commits: map[int64]int64{}, led: map[int64]bool{}, created: map[string]*object{}, deleted: map[string]bool{}}
+	return past{commits: map[int64]int64{}, led: map[int64]bool{}, created: map[string]*object{}, deleted: map[string]bool{}, proven: map[string]bool{}}
 }
 
 func (p *past) noteEdit(before, after *manifest) {
@@ -39,11 +44,12 @@ func (p *past) noteEdit(before, after *manifest) {
 	p.askedToStop = p.askedToStop || downtime || spec.Hibernate
 	p.askedToHurry = p.askedToHurry || downtime || spec.ForcePromote != "" ||
 		after.annotations[api.AnnotationForcePromote] != "" || after.annotations[api.AnnotationLastKnownGeneration] != ""
+	p.reshaped = p.reshaped || spec.CloudIdentity != before.spec.CloudIdentity
 	p.shortTimeout = p.shortTimeout || spec.RolloutRequestTimeout != "24h"
 	switch {
 	case spec.RequestRollout == "", spec.RequestRollout != before.spec.RequestRollout:
 		p.owed = true
-	case spec.EnvironmentdImageRef != before.spec.EnvironmentdImageRef || after.mark() != before.mark():
+	case spec.EnvironmentdImageRef != before.spec.EnvironmentdImageRef || after.mark() != before.mark() || spec.CloudIdentity != before.spec.CloudIdentity:
 		p.owed = false
 	}
 }

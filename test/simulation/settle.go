@@ -101,6 +101,8 @@ func (w *world) explains(reason api.Reason) bool {
 		return m.spec.Hibernate && len(w.pods) == 0
 	case api.ReasonCheckFailed:
 		return len(m.spec.RolloutChecks) > 0 && m.spec.RolloutChecks[0].Image == failingCheck
+	case api.ReasonCanaryFailed:
+		return m.hasDeniedRole()
 	case api.ReasonInvalidSpec, api.ReasonIdentityChanged:
 		return m.invalid()
 	case api.ReasonInvalidSettings:
@@ -161,6 +163,8 @@ func (w *world) followAdvice(m *manifest) {
 		}
 	}
 	switch w.xr.reason() { //nolint:exhaustive // The rest advise an annotation.
+	case api.ReasonCanaryFailed:
+		m.spec.CloudIdentity = cloudIdentities[1]
 	case api.ReasonUpgradeRefused:
 		m.spec.EnvironmentdImageRef = images[len(images)-1]
 	case api.ReasonCrashLoop, api.ReasonFenced:

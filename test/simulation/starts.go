@@ -12,6 +12,10 @@ var starts = []action{
 	{name: "Installing", do: func(w *world) { w.runUntil(func() bool { return len(w.pods) > 0 }) }},
 	{name: "Settled", do: (*world).settle},
 	{name: "SettledWithRequests", do: func(w *world) { w.edit(w.newRequest); w.settle() }},
+	{name: "AwaitingCanary", do: upgradeUntil(
+		func(_ *world, m *manifest) { m.spec.CloudIdentity = cloudIdentities[1] },
+		func(w *world) bool { return len(w.all("Job")) > 0 },
+	)},
 	{name: "Starting", do: upgradeUntil(nil, func(w *world) bool { return w.xr.record().candidate == 2 })},
 	{name: "CatchingUp", do: upgradeUntil(nil, func(w *world) bool { return len(w.pods) == 2 })},
 	{name: "CaughtUp", do: upgradeUntil(nil, reported(api.ReadyToPromote))},
