@@ -2,6 +2,7 @@ package fn
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -41,6 +42,10 @@ func (p *pass) fillStatus() {
 	}
 	if force := p.ask.Force; force != "" && force == record.SpentForce && force == s.RequestedRolloutHash && record.Candidate != nil && !record.Candidate.SkipsCatchUp {
 		p.warn("spec.forcePromote is left from an earlier rollout and does not force this one. Clear it and set it again, or run kubectl materialize promote --force.")
+	}
+	if g := record.Serving; g != nil && record.LedUnasked > g.Number {
+		p.warn(fmt.Sprintf("Generation %d led on another catalog, and a leader deletes the clusterd of lower generations. If those of generation %d are gone, restart its environmentd, which makes them again: kubectl -n %s delete pod %s",
+			record.LedUnasked, g.Number, p.xr.Namespace, record.Identity.Pod(g.Number)))
 	}
 	s.Warnings = slices.Clip(s.Warnings[:min(len(s.Warnings), maxWarnings)])
 }

@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"context"
+	"strings"
 	"testing"
 
 	"github.com/function-materialize/function-materialize/api"
@@ -23,7 +24,11 @@ func TestEmptyBackendIsNeverPromoted(t *testing.T) {
 	s.same("Selected generation", int64(1), s.selected())
 
 	s.setVersion(firstVersion)
-	s.awaitApplied(firstVersion)
+	status = s.awaitApplied(firstVersion)
+
+	// The candidate has deleted the serving generation's clusterd, and status gives the cure.
+	s.mentions(strings.Join(status.Warnings, "\n"), "delete pod "+s.id.Pod(1))
+	s.kubectl("delete", "pod", s.id.Pod(1))
 	s.awaitOnly(1)
 	s.servedBy(1)
 }

@@ -18,7 +18,7 @@ import (
 var (
 	sharedRig   *rig.Rig
 	startShared = sync.OnceValue(func() (err error) {
-		sharedRig, err = rig.Start(context.Background(), rig.Options{CertManager: true})
+		sharedRig, err = rig.Start(context.Background(), rig.Options{CertManager: true, OwnerRights: os.Getenv("CI") != ""})
 		return err
 	})
 )

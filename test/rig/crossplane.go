@@ -9,9 +9,13 @@ import (
 	"os"
 	"path/filepath"
 
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/client-go/kubernetes"
+	"k8s.io/client-go/rest"
 
+	"github.com/function-materialize/function-materialize/api"
 	"github.com/function-materialize/function-materialize/test/rig/kubelet"
 )
 
@@ -121,6 +125,23 @@ func (r *Rig) grantCrossplane(ctx context.Context, manifest string) error {
 			}
 		}
 		return nil
+	})
+}
+
+// awaitOwnerKind waits until Crossplane may name a Materialize as an owner.
+func (r *Rig) awaitOwnerKind(ctx context.Context) error {
+	config := rest.CopyConfig(r.Config)
+	config.Impersonate.UserName = CrossplaneUser
+	kube, err := kubernetes.NewForConfig(config)
+	if err != nil {
+		return err
+	}
+	owned := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Name: "owned", OwnerReferences: []metav1.OwnerReference{
+		{APIVersion: api.APIVersion, Kind: api.Kind, Name: "any", UID: "any", BlockOwnerDeletion: new(true)},
+	}}}
+	return Eventually(ctx, func(ctx context.Context) error {
+		_, err := kube.CoreV1().ConfigMaps(CrossplaneNamespace).Create(ctx, owned, metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}})
+		return err
 	})
 }
 

@@ -52,7 +52,7 @@ func (r *Rig) startKubernetes(ctx context.Context) error {
 		return err
 	}
 	key := r.path("apiserver", "tls.key")
-	server, err := r.run("kube-apiserver", nil,
+	args := []string{
 		"--etcd-servers", etcd,
 		"--bind-address", loopback, "--advertise-address", loopback, "--secure-port", ports[2],
 		"--endpoint-reconciler-type", "none", "--service-cluster-ip-range", "10.96.0.0/16",
@@ -60,9 +60,12 @@ func (r *Rig) startKubernetes(ctx context.Context) error {
 		"--service-account-issuer", "https://kubernetes.default.svc",
 		"--service-account-key-file", key, "--service-account-signing-key-file", key,
 		"--token-auth-file", r.path("tokens.csv"), "--authorization-mode", "RBAC",
-		"--enable-admission-plugins", "OwnerReferencesPermissionEnforcement",
 		"--audit-policy-file", r.path("audit-policy.yaml"), "--audit-log-path", r.path(auditLog), "--audit-log-maxsize", "100000",
-	)
+	}
+	if r.options.OwnerRights {
+		args = append(args, "--enable-admission-plugins", "OwnerReferencesPermissionEnforcement")
+	}
+	server, err := r.run("kube-apiserver", nil, args...)
 	if err != nil {
 		return err
 	}

@@ -36,6 +36,9 @@ type Options struct {
 	// StockBreaker leaves Crossplane's circuit breaker as it ships. Otherwise it
 	// refills faster, as here a rollout has in seconds the events of many minutes.
 	StockBreaker bool
+	// OwnerRights makes the API server check the right to set an owner reference,
+	// as OpenShift does. It learns of new kinds every 30 s, so the start takes longer.
+	OwnerRights bool
 }
 
 // A Rig is a running control plane.
@@ -119,6 +122,9 @@ func Start(ctx context.Context, o Options) (*Rig, error) {
 	}
 	if !o.Bare {
 		steps = append(steps, r.Install)
+	}
+	if o.OwnerRights {
+		steps = append(steps, r.awaitOwnerKind)
 	}
 	for _, step := range steps {
 		if err := step(ctx); err != nil {
