@@ -23,10 +23,16 @@ import (
 	"google.golang.org/grpc/health"
 	healthv1 "google.golang.org/grpc/health/grpc_health_v1"
 	"google.golang.org/grpc/reflection"
+
+	"github.com/function-materialize/function-materialize/internal/codec"
 )
 
-// drainTimeout ends within the 30 seconds that Kubernetes gives a pod to stop.
-const drainTimeout = 20 * time.Second
+const (
+	// drainTimeout ends within the 30 seconds that Kubernetes gives a pod to stop.
+	drainTimeout = 20 * time.Second
+	// A call never waits, so more at once would only take memory. The rest queue in the caller.
+	concurrentCalls = 8
+)
 
 // Config says where and how to serve. Embed it in a kong command.
 type Config struct {
@@ -60,6 +66,9 @@ func Listen(ctx context.Context, c Config, f fnv1.FunctionRunnerServiceServer, m
 		grpc: grpc.NewServer(
 			grpc.Creds(credentials),
 			grpc.MaxRecvMsgSize(int(c.MaxRecvMessageSize)<<20),
+			grpc.ForceServerCodecV2(codec.New()),
+			grpc.MaxConcurrentStreams(concurrentCalls),
+			grpc.NumStreamWorkers(concurrentCalls),
 			grpc.UnaryInterceptor(calls.UnaryServerInterceptor()),
 		),
 	}
