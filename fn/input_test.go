@@ -179,3 +179,16 @@ func TestDuplicateEnvironmentID(t *testing.T) {
 		t.Errorf("with an id of its own: %s", c.status().Message)
 	}
 }
+
+func TestBadSecretKeepsANewInstancesService(t *testing.T) {
+	c := newCluster(t)
+	c.edit(`suspend: true`)
+	c.settle()
+	before := c.contents()
+	delete(c.objects, "secret-backend")
+	c.settle()
+	key := wire.Key("Service", c.status().Record.Identity.PublicService())
+	if after := c.contents(); before[key] == "" || after[key] != before[key] {
+		t.Errorf("before: %s\nafter: %s", before[key], after[key])
+	}
+}

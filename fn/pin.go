@@ -55,7 +55,7 @@ func (p *pass) composeBackendPin() {
 		}
 	}
 	// Until something has led there is nothing to remember, and a rendering holds no Secret.
-	if len(data) == 0 || p.record.Serving == nil {
+	if len(data) == 0 || p.record.Serving == nil && !p.objects.exists(wire.Key("Secret", p.pinName())) {
 		return
 	}
 	p.put(&corev1.Secret{

@@ -107,3 +107,14 @@ func TestWrongSnapshotIsReplaced(t *testing.T) {
 		t.Errorf("-before +after:\n%s", diff)
 	}
 }
+
+func TestPinOutlivesARecordFromBeforeTheFirstLeader(t *testing.T) {
+	c := newCluster(t)
+	c.settle()
+	backup := c.xr.Get("status")
+	c.report(1, api.IsLeader)
+	c.xr.Set(backup, "status")
+	if c.pass(); !c.object("Secret", "backend-pin").Exists() {
+		t.Error("the pin is deleted")
+	}
+}

@@ -60,10 +60,14 @@ func selectedBy(service wire.Object) int64 {
 // composePublicService emits the Service that selects the leader. The handoff Job
 // moves it too, so it is applied only over the version that this pass has seen.
 func (p *pass) composePublicService() {
-	if p.in.Identity.EnvironmentID == "" || p.yieldsClaim || p.frozen && p.record.Highest == 0 {
+	observed := p.publicService()
+	switch {
+	case p.yieldsClaim:
+		return
+	case p.in.Identity.EnvironmentID == "" || p.frozen && p.record.Highest == 0:
+		p.holdKey(observed.Key())
 		return
 	}
-	observed := p.publicService()
 	headless := observed.Text("spec", "clusterIP") == "None"
 	service := p.put(p.in.PublicService(rollout.Selects(p.record, p.facts.Selected), headless))
 	p.onlyOver(service, observed)
