@@ -91,8 +91,12 @@ func (m *machine) outage() *Hold {
 	case m.facts.Selected != s.Number:
 		return Waiting(api.ReasonStarting, "Service %q does not select generation %d.", m.Identity.PublicService(), s.Number)
 	}
-	// A Job that cannot reach or log in to a ready pod says nothing against it.
 	seen := m.seen(s)
+	if seen.Report.State == api.ReadyToPromote {
+		return Blocked(api.ReasonOtherCatalog,
+			"Generation %d has restarted read-only, so the catalog in its backend is from before its promotion. If that is the right backend, run kubectl materialize restart.", s.Number)
+	}
+	// A Job that cannot reach or log in to a ready pod says nothing against it.
 	doubted := seen.Report.State != "" && seen.Report.State != api.IsLeader || seen.Report.Reason == api.ReasonFenced || seen.Report.Reason == api.ReasonCrashLoop
 	if seen.Ready && !doubted {
 		return nil

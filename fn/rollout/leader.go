@@ -42,7 +42,7 @@ func (m *machine) serve(g api.Generation) {
 	g.CommittedAt, g.SkipsCatchUp = nil, false
 	m.Serving, m.Stopped = &g, false
 	m.Kept = slices.DeleteFunc(m.Kept, func(k api.Generation) bool { return k.Number <= g.Number })
-	if g.Number > m.LedUnasked {
+	if g.Number >= m.LedUnasked {
 		m.LedUnasked = 0
 	}
 	// A request that the spec has moved on from must not come back to life.
@@ -58,7 +58,7 @@ func (m *machine) followReport() {
 		return
 	}
 	seen := m.seen(&c.Generation)
-	if seen.Go || seen.Report.State == api.Promoting || m.facts.Selected == c.Number {
+	if seen.Go || seen.Report.State == api.Promoting || m.facts.Selected == c.Number || m.hasFenced(c) {
 		c.Found = true // Somebody has promoted it, so this record is older than the cluster.
 	}
 	if m.onAnotherCatalog() && !c.Found {
@@ -72,6 +72,12 @@ func (m *machine) followReport() {
 	case c.ReadySince == nil || c.Boot != seen.Report.Boot:
 		c.Phase, c.ReadySince, c.Boot = api.PhaseReadyToPromote, m.now(), seen.Report.Boot
 	}
+}
+
+// hasFenced reports whether c leads on the serving generation's backend, and that one is fenced.
+func (m *machine) hasFenced(c *api.Candidate) bool {
+	return m.Serving != nil && m.seen(m.Serving).Report.Reason == api.ReasonFenced &&
+		m.seen(&c.Generation).Report.State == api.IsLeader && !m.facts.BackendMoved
 }
 
 // onAnotherCatalog reports whether the candidate leads although nobody promoted

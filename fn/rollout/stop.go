@@ -10,8 +10,8 @@ import (
 func (m *machine) stopForDowntime() {
 	c := m.Candidate
 	switch {
-	case m.Serving == nil || m.unresolved() && m.Stopped:
-		// It may be fenced already, and waking it would help nobody.
+	case m.Serving == nil || m.Stopped && c != nil && c.Committed():
+		// It is about to be fenced, and waking it would help nobody.
 	case c == nil || m.ask.Strategy != api.ImmediatelyPromoteCausingDowntime || m.ask.Suspend || m.refusal() != nil || m.onAnotherCatalog():
 		m.Stopped = false
 	case !c.Committed() && m.facts.Gate == nil && (!m.facts.WindowClosed || m.forced()):
