@@ -24,7 +24,11 @@ func (m *manifest) hasDeniedRole() bool {
 // runCloud plays the controller that syncs associations.
 func (w *world) runCloud() {
 	for _, o := range w.all(associationKind) {
-		if o.status == nil && !w.mishaps.cloudStalled {
+		switch {
+		case o.status != nil:
+		case w.mishaps.cloudStalled:
+			w.count(Gates, bindingStalled)
+		default:
 			w.update(o, func(o *object) { o.status = trueCondition("ACK.ResourceSynced") })
 		}
 	}
@@ -36,8 +40,10 @@ func (w *world) runCanary(job *object) {
 		switch {
 		case o.status == nil || o.applied.Text("spec", "serviceAccount") != job.account():
 		case o.applied.Text("spec", "roleARN") == deniedRole:
+			w.count(Gates, canaryFailed)
 			w.update(job, func(o *object) { o.status = fields{"failed": number(1)} })
 		default:
+			w.count(Gates, canaryPassed)
 			w.past.proven[job.account()] = true
 			w.update(job, func(o *object) { o.status = trueCondition("Complete") })
 		}
@@ -52,19 +58,5 @@ func (o *object) account() string {
 func (w *world) checkCredentials(set *object) {
 	if set.account() != name && !w.past.proven[set.account()] {
 		w.violate(ControlsHold, "%s is created before a canary has proved its credentials", set.key)
-	}
-}
-
-// checkUnused judges the deletion of an instance-wide object.
-func (w *world) checkUnused(o *object) {
-	account := o.applied.Text("spec", "serviceAccount")
-	if o.kind == "ServiceAccount" {
-		account = o.name
-	}
-	record := w.xr.record()
-	for _, set := range w.all("StatefulSet") {
-		if set.account() == account && !set.dying && set.generation == record.serving {
-			w.violate(GenerationsNeverChange, "%s is deleted while %s runs with it", o.key, set.key)
-		}
 	}
 }

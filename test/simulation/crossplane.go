@@ -79,9 +79,13 @@ func (w *world) faultyPass() {
 	}
 	// The cuts that matter most are before everything, and just before status.
 	w.write(pick(w, 0, len(c.writes)-2, w.rand.IntN(len(c.writes)+1)))
-	if w.chance(50) {
+	switch {
+	case len(c.writes) == 0:
+	case w.chance(50):
+		w.count(Effects, passDied)
 		w.restartCrossplane()
-	} else {
+	default:
+		w.count(Effects, passStalled)
 		w.logf("the pass stalls")
 	}
 }
@@ -116,8 +120,9 @@ func (w *world) read(lagging map[string]int64) {
 		c.cached[kind] = r.revision(kind)
 	}
 	r.xr = w.xr.at(r.revision(compositeKind))
+	stale := r.xr != w.xr
 	r.unbuildable = r.xr.manifest.invalid() || w.settings == invalidSettings
-	r.badInput = r.unbuildable || w.secret.flaw != ""
+	r.badInput = r.unbuildable || w.backendSecret(r.xr.manifest.spec.BackendSecretName).flaw != ""
 	if w.trace != nil {
 		w.logf("pass at %d reads version %d of %d, lagging %v", r.head, r.xr.version, w.xr.version, lagging)
 	}
@@ -128,9 +133,13 @@ func (w *world) read(lagging map[string]int64) {
 		if o == nil {
 			o = w.store.get(ref.key) // A miss is read again, live.
 		}
+		stale = stale || o != w.store.get(ref.key)
 		if o != nil && (o.controller == "" || o.controller == r.xr.uid) {
 			r.observed, resources[ref.key] = append(r.observed, o), o.resource()
 		}
+	}
+	if stale {
+		w.count(Effects, staleRead)
 	}
 	rsp := w.call(r, &fnv1.RunFunctionRequest{Observed: &fnv1.State{Composite: r.xr.resource(), Resources: resources}, Input: w.settings.wire.Struct})
 	w.checkResponse(rsp)
@@ -180,8 +189,8 @@ func hasKeys[A, B any](m map[string]A, keys map[string]B) bool {
 // fetch reads from the caches with no live fallback, but for Secrets, which have no cache.
 func (w *world) fetch(r *reading, selector *fnv1.ResourceSelector) []*fnv1.Resource {
 	kind, name := selector.GetKind(), selector.GetMatchName()
-	if kind == "Secret" && name == secretName {
-		return w.secret.resources
+	if kind == "Secret" && (name == secretName || name == syncedName) {
+		return w.backendSecret(name).resources
 	}
 	var found []*fnv1.Resource
 	for _, o := range w.store.list(kind, r.revision(kind)) {

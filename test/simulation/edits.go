@@ -5,11 +5,19 @@ import (
 	"fmt"
 	"strconv"
 
+	"k8s.io/apimachinery/pkg/runtime"
+
 	"github.com/function-materialize/function-materialize/api"
 	"github.com/function-materialize/function-materialize/fn/wire"
 )
 
-const failingCheck = "check:fails"
+const (
+	passingCheck = "check:passes"
+	failingCheck = "check:fails"
+)
+
+// laterWindow is closed as a history begins.
+var laterWindow = &api.Window{Schedule: "30 * * * *", Duration: "20m"}
 
 // edits are what an owner does.
 var edits = []action{
@@ -22,7 +30,7 @@ var edits = []action{
 	{"Revert", 5, editing(func(w *world, m *manifest) {
 		if p := w.pod(w.xr.record().serving); p != nil {
 			m.spec.EnvironmentdImageRef = p.owner.container().Text("image")
-			m.setMark(markOf(p.owner))
+			m.setMark(shapeOf(p.owner).mark)
 		}
 	})},
 	{"Request", 3, editing((*world).newRequest)},
@@ -60,16 +68,36 @@ var edits = []action{
 		w.edit(func(m *manifest) { m.spec.Hibernate = false })
 	}},
 	{"Window", 2, editing(func(w *world, m *manifest) {
-		m.spec.RolloutWindow = pick(w, nil, &api.Window{Schedule: "30 * * * *", Duration: "20m"}, &api.Window{Schedule: "0 * * * *", Duration: "20m"})
+		m.spec.RolloutWindow = pick(w, nil, laterWindow, &api.Window{Schedule: "0 * * * *", Duration: "20m"})
 	})},
 	{"Soak", 2, editing(func(w *world, m *manifest) { m.spec.RolloutSoak = pick[api.Duration](w, "", "2m", "2m") })},
 	{"Timeout", 2, editing(func(_ *world, m *manifest) { m.spec.RolloutRequestTimeout = "150s" })},
 	{"Checks", 2, editing(func(w *world, m *manifest) {
-		m.spec.RolloutChecks = []api.Check{{Name: "smoke", Image: pick(w, "check:passes", failingCheck)}}
+		m.spec.RolloutChecks = []api.Check{{Name: "smoke", Image: pick(w, passingCheck, failingCheck)}}
 	})},
 	{"CloudIdentity", 4, editing(func(w *world, m *manifest) {
 		m.spec.CloudIdentity = pick(w, cloudIdentities...)
 		w.mishaps.cloudStalled = w.chance(30)
+	})},
+	{"SecretProvider", 3, editing(func(w *world, m *manifest) {
+		if m.spec.BackendSecretProvider == nil {
+			m.useProvider()
+		} else {
+			m.spec.BackendSecretName, m.spec.BackendSecretProvider = secretName, nil
+		}
+		w.mishaps.cloudStalled = w.chance(30)
+	})},
+	{"GeneratePassword", 3, editing(func(_ *world, m *manifest) {
+		m.spec.AuthenticatorKind, m.spec.GenerateSystemPassword = api.AuthenticatorPassword, !m.spec.GenerateSystemPassword
+	})},
+	{"Setup", 3, editing(func(w *world, m *manifest) {
+		m.spec.Setup, m.spec.ConnectionSecretName = pick(w, setups...), pick(w, "", "connection")
+	})},
+	{"InlineFiles", 3, editing(func(w *world, m *manifest) {
+		m.spec.Environmentd, m.spec.SystemParameters = nil, nil
+		if file := pick(w, "", "/etc/a", "/etc/b"); file != "" {
+			m.mount(file)
+		}
 	})},
 	{"Settings", 4, func(w *world) { w.setSettings(pick(w, otherSettings...)) }},
 	{"BadSpec", 4, editing(func(w *world, m *manifest) {
@@ -142,6 +170,16 @@ func (w *world) changeGeneration(m *manifest) {
 	default:
 		m.setMark(pick(w, "a", "b", "c"))
 	}
+}
+
+func (m *manifest) useProvider() {
+	m.spec.BackendSecretName, m.spec.BackendSecretProvider = syncedName, provider
+}
+
+// mount gives environmentd a file of its generation, and parameters that generations share.
+func (m *manifest) mount(file string) {
+	m.spec.Environmentd = &api.Pod{Files: map[string]string{file: file}}
+	m.spec.SystemParameters = &runtime.RawExtension{Raw: []byte(`{"max_tables":10}`)}
 }
 
 func (w *world) newRequest(m *manifest) { m.spec.RequestRollout = w.newUUID() }

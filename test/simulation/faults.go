@@ -36,8 +36,11 @@ var faults = []action{
 	{"SlowDeletion", 3, func(w *world) { w.mishaps.slowDeletion = 20 }},
 	{"RegistryDown", 1, func(w *world) { w.mishaps.registryDown = true }},
 	{"Wait", 4, func(w *world) { w.tick(pick(w, 20*time.Second, 3*time.Minute, 31*time.Minute, 25*time.Hour)) }},
-	{"KillJob", 3, onJob(func(w *world, j *jobProcess) { j.lives = w.rand.IntN(6) })},
-	{"DoubleJob", 3, onJob(func(w *world, j *jobProcess) { w.startJob(j.job) })},
+	{"KillJob", 3, onJob(func(w *world, j *jobProcess) { j.lives = 1 + w.rand.IntN(6) })},
+	{"DoubleJob", 3, onJob(func(w *world, j *jobProcess) {
+		w.count(Effects, jobDoubled)
+		w.startJob(j.job)
+	})},
 	{"PartitionJob", 3, onJob(func(w *world, j *jobProcess) { j.partitioned = 2 + w.rand.IntN(20) })},
 	{"FailJob", 1, onJob(func(w *world, j *jobProcess) {
 		if job := w.store.get(j.job.key); job != nil {
@@ -50,12 +53,13 @@ var faults = []action{
 		}
 	}},
 	{"DeletePod", 2, func(w *world) { w.deletePod(pick(w, w.pods...)) }},
-	{"LosePromotion", 3, onNewestBoot(environmentd.Faults{CrashBeforeFence: true})},
-	{"CrashAfterFence", 1, onNewestBoot(environmentd.Faults{CrashAfterFence: true})},
-	{"DDLRestart", 2, onNewestBoot(environmentd.Faults{DDLRestart: true})},
+	{"LosePromotion", 5, onNewestBoot(environmentd.Faults{CrashBeforeFence: true})},
+	{"CrashAfterFence", 3, onNewestBoot(environmentd.Faults{CrashAfterFence: true})},
+	{"DDLRestart", 4, onNewestBoot(environmentd.Faults{DDLRestart: true})},
 	{"NeverCatchUp", 2, onNewestBoot(environmentd.Faults{NeverCatchUp: true})},
 	{"RefuseLogin", 1, onNewestBoot(environmentd.Faults{WrongPassword: true})},
 	{"DeleteObject", 8, func(w *world) { w.deleteOneOf(w.all(pick(w, "", "StatefulSet", "Service", "Job"))) }},
+	{"DeletePassword", 2, func(w *world) { w.deleteOneOf(w.passwords()) }},
 	{"DeleteSnapshot", 4, func(w *world) {
 		w.deleteOneOf(slices.DeleteFunc(w.all("ConfigMap"), func(o *object) bool { return !isSnapshot(o) }))
 	}},
@@ -72,7 +76,7 @@ func onJob(do func(*world, *jobProcess)) func(*world) {
 // onNewestBoot afflicts the candidate's present run, or else the next run of any container.
 func onNewestBoot(f environmentd.Faults) func(*world) {
 	return func(w *world) {
-		if p := w.pod(w.xr.record().candidate); p != nil && p.process != nil {
+		if p := w.pod(w.xr.record().candidate); p != nil && p.process != nil && !p.process.Faults.NeverCatchUp {
 			p.process.Faults = f
 		} else {
 			w.mishaps.nextBoot = f

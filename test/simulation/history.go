@@ -42,7 +42,12 @@ type action struct {
 	do     func(*world)
 }
 
-var actions = slices.Concat(edits, faults, restores, []action{{name: "Round", do: (*world).faultyRound}})
+func named(name string) func(action) bool { return func(a action) bool { return a.name == name } }
+
+// round is the step in which Crossplane runs.
+const round = "Round"
+
+var actions = slices.Concat(edits, faults, restores, []action{{name: round, do: (*world).faultyRound}})
 
 // Generate returns the history of a seed. It is short and dense, since faults matter
 // when they meet, and settling costs more than the history itself.
@@ -58,7 +63,7 @@ func Generate(seed uint64) History {
 		chosen := slices.IndexFunc(actions, func(a action) bool { n -= a.weight; return n < 0 })
 		h.Steps = append(h.Steps, Step{Action: actions[chosen].name, Seed: r.Uint64()})
 		for r.IntN(5) < 3 {
-			h.Steps = append(h.Steps, Step{Action: "Round", Seed: r.Uint64()})
+			h.Steps = append(h.Steps, Step{Action: round, Seed: r.Uint64()})
 		}
 	}
 	return h

@@ -43,27 +43,12 @@ func (m *manifest) invalid() bool {
 	return len(m.spec.EnvironmentdExtraArgs) > 0 || m.spec.RolloutRequestTimeout == "soon" || m.spec.ResourceID != ""
 }
 
-// mark is a variable that tells one edit from another.
-func (m *manifest) mark() string {
-	if len(m.spec.EnvironmentdExtraEnv) == 0 {
-		return ""
-	}
-	return m.spec.EnvironmentdExtraEnv[0].Value
-}
-
+// setMark sets a variable that tells one edit from another.
 func (m *manifest) setMark(mark string) {
 	if m.spec.EnvironmentdExtraEnv = nil; mark != "" {
 		m.spec.EnvironmentdExtraEnv = []corev1.EnvVar{{Name: "MARK", Value: mark}}
 	}
 }
-
-// runsIn reports whether a StatefulSet has what edits change.
-func (m *manifest) runsIn(set *object) bool {
-	return set.container().Text("image") == m.spec.EnvironmentdImageRef && markOf(set) == m.mark() &&
-		(set.account() == name) == (m.spec.CloudIdentity == nil)
-}
-
-func markOf(set *object) string { return set.container().Item("name", "MARK", "env").Text("value") }
 
 // settings are the Composition's Input.
 type settings struct{ wire wire.Object }
@@ -109,8 +94,9 @@ var (
 	rotatedSecret   = newSecret(home, "", func(data map[string]string) {
 		data[api.SecretKeyMetadataURL] = "postgres://new:" + confidential + "@home/mz"
 	})
+	missingSecret = &secret{backend: home, flaw: api.ReasonSecretMissing}
 	flawedSecrets = []*secret{
-		{backend: home, flaw: api.ReasonSecretMissing},
+		missingSecret,
 		newSecret(home, api.ReasonSecretKeyMissing, func(data map[string]string) { delete(data, api.SecretKeyPersistURL) }),
 		newSecret(home, api.ReasonLicenseUnreadable, func(data map[string]string) { data[api.SecretKeyLicense] = confidential }),
 	}

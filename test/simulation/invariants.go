@@ -19,7 +19,7 @@ import (
 // An Invariant is a promise that no history may break.
 type Invariant string
 
-// The eight invariants, and the owner's controls.
+// The eight invariants, the owner's controls and the generated password.
 const (
 	NoFenceWithoutCommit   Invariant = "nobody is fenced without a commit"
 	CommittedStays         Invariant = "a committed generation stays until a higher one leads"
@@ -30,6 +30,7 @@ const (
 	Settles                Invariant = "it settles"
 	SecretsStayInSecrets   Invariant = "secrets stay in Secrets"
 	ControlsHold           Invariant = "a rollout respects its gates and the owner's controls"
+	PasswordStays          Invariant = "a generated password is never changed or removed"
 )
 
 // A Violation is how an invariant was broken.
@@ -67,6 +68,8 @@ func (w *world) checkDelete(r *reading, o *object) {
 	n, read, stored := o.generation, r.xr.record(), w.xr.record()
 	switch {
 	case o.kind == "Job":
+	case isPassword(o):
+		w.violate(PasswordStays, "%s is deleted", o.key)
 	case isPublic(o) && o.selects() != "" && w.past.highestCreated > 0:
 		w.violate(ServiceMovesForward, "the public Service is deleted")
 	case n == 0 && read.highest > 0 && (r.unbuildable || r.badInput && !w.past.reshaped):
@@ -79,6 +82,16 @@ func (w *world) checkDelete(r *reading, o *object) {
 		w.violate(CommittedStays, "%s is deleted, and no higher generation has led", o.key)
 	case stored.has(n):
 		w.violate(GenerationsNeverChange, "%s is deleted while the record has it: %+v", o.key, stored)
+	}
+}
+
+// checkUnused judges the deletion of an instance-wide object.
+func (w *world) checkUnused(o *object) {
+	record := w.xr.record()
+	for _, set := range w.all("StatefulSet") {
+		if !set.dying && (set.generation == record.serving || slices.Contains(record.committed, set.generation)) && set.needs(o) {
+			w.violate(GenerationsNeverChange, "%s is deleted while %s runs with it", o.key, set.key)
+		}
 	}
 }
 
@@ -104,6 +117,12 @@ func (w *world) checkApply(before, after *object) {
 	if after.kind != "Secret" {
 		w.checkNoSecretIn(after.key, structpb.NewStructValue(after.applied.Struct))
 	}
+	if isPassword(after) {
+		w.checkPassword(before, after)
+	}
+	if isSetup(after) && len(w.past.led) == 0 {
+		w.violate(ControlsHold, "%s is created before anything has served", after.key)
+	}
 	if isPublic(after) {
 		w.checkSelector(before, after)
 	}
@@ -112,6 +131,7 @@ func (w *world) checkApply(before, after *object) {
 	}
 	if before == nil && after.kind == "StatefulSet" {
 		w.checkCredentials(after)
+		w.checkSecrets(after)
 	}
 	w.past.highestCreated = max(w.past.highestCreated, after.generation)
 	first := w.past.created[after.key]
@@ -162,6 +182,14 @@ func (w *world) checkStatus(before, after *composite) {
 	}
 	if active := after.status.Int("activeGeneration"); active != is.serving || active > 0 && !w.past.led[active] {
 		w.violate(StatusIsTrue, "generation %d is called active, and has not answered IsLeader", active)
+	}
+	for _, script := range after.completedSetup() {
+		if !w.past.scripts[script] {
+			w.violate(StatusIsTrue, "script %q is called completed, and has not run", script)
+		}
+	}
+	if after.status.Text("systemPasswordSecretName") != "" && len(w.passwords()) > 0 {
+		w.past.passwordKnown = true
 	}
 	if after.phase() == api.PhaseApplied {
 		w.checkApplied(after)
@@ -216,7 +244,7 @@ func (w *world) checkCommit(xr *composite, n int64) {
 
 func (p *past) lostPin() bool {
 	for key := range p.deleted {
-		if strings.HasPrefix(key, "secret-") {
+		if strings.HasSuffix(key, "-backend-pin") {
 			return true
 		}
 	}
@@ -247,18 +275,22 @@ func (w *world) checkResponse(rsp *fnv1.RunFunctionResponse) {
 	}
 }
 
-// traces are what a secret would leave: itself, its encoding or its digest.
-var traces = func() []string {
+// tracesOf returns what a secret would leave: itself, its encoding or its digest.
+func tracesOf(value string) []string {
+	sum := sha256.Sum256([]byte(value))
+	return []string{value, base64.RawStdEncoding.EncodeToString([]byte(value)), hex.EncodeToString(sum[:5])}
+}
+
+var backendTraces = func() []string {
 	found := []string{confidential}
 	for _, value := range secretData(home) {
-		sum := sha256.Sum256([]byte(value))
-		found = append(found, base64.RawStdEncoding.EncodeToString([]byte(value)), hex.EncodeToString(sum[:5]))
+		found = append(found, tracesOf(value)[1:]...) // Each value contains the first.
 	}
 	return found
 }()
 
 func (w *world) checkNoSecret(where, content string) {
-	for _, trace := range traces {
+	for _, trace := range w.past.traces {
 		if strings.Contains(content, trace) {
 			w.violate(SecretsStayInSecrets, "%s holds a trace of a secret", where)
 		}

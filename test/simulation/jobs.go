@@ -59,6 +59,8 @@ func (w *world) runJobs() {
 			w.runCheck(job)
 		case strings.Contains(job.name, "-canary-"):
 			w.runCanary(job)
+		case isSetup(job):
+			w.runSetup(job)
 		case !slices.ContainsFunc(w.jobs, func(j *jobProcess) bool { return j.job.uid == job.uid }):
 			w.startJob(job)
 		}
@@ -95,7 +97,9 @@ func (j *jobProcess) alive() bool {
 	if j.lives == 0 {
 		return false
 	}
-	j.lives--
+	if j.lives--; j.lives == 0 {
+		j.w.count(Effects, jobKilled)
+	}
 	return true
 }
 

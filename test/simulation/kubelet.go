@@ -86,6 +86,7 @@ func (w *world) runPod(p *pod) {
 	}
 	p.process.Advance(w.now)
 	if code, exited := p.process.Exited(); exited {
+		w.countExit(p.process, code)
 		p.process, p.exitCode, p.ready, p.listening, p.status = nil, int32(code), false, false, nil //nolint:gosec // An exit code.
 		p.restarts++
 		if p.crashes++; p.crashes > 2 {
@@ -101,6 +102,17 @@ func (w *world) runPod(p *pod) {
 	}
 }
 
+func (w *world) countExit(process *environmentd.Process, code int) {
+	switch f := process.Faults; {
+	case f.CrashBeforeFence && code == environmentd.ExitAbort:
+		w.count(Effects, promotionLost)
+	case f.CrashAfterFence && code == environmentd.ExitAbort:
+		w.count(Effects, crashAfterFence)
+	case f.DDLRestart && code == environmentd.ExitRestart && process.Catalog.Token().Generation < process.Generation:
+		w.count(Effects, ddlRestart)
+	}
+}
+
 func (w *world) startContainer(p *pod) {
 	p.status, p.waiting = nil, w.obstacle(p)
 	if p.waiting != "" {
@@ -108,9 +120,14 @@ func (w *world) startContainer(p *pod) {
 	}
 	container := p.owner.container()
 	generation, _ := strconv.ParseInt(flag(container, "--deploy-generation"), 10, 64)
-	p.strayed = p.strayed && w.secret.backend != home
+	shape := shapeOf(p.owner)
+	if shape.file != "" {
+		w.count(Gates, filesMounted)
+	}
+	backend := w.backendSecret(shape.backendSecret).backend
+	p.strayed = p.strayed && backend != home
 	p.process = &environmentd.Process{
-		Catalog: w.catalogs[w.secret.backend], Generation: generation, Version: environmentd.ImageVersion(container.Text("image")),
+		Catalog: w.catalogs[backend], Generation: generation, Version: environmentd.ImageVersion(container.Text("image")),
 		Delays: environmentd.Delays{CatalogRead: time.Second, SQLUp: time.Second, CatchUp: 2 * time.Second, Fence: time.Second, Notice: 2 * time.Second},
 		Faults: w.mishaps.nextBoot,
 	}
@@ -130,8 +147,9 @@ func (w *world) obstacle(p *pod) string {
 			return "ContainerCreating"
 		}
 	}
-	switch {
-	case w.secret.flaw != "":
+	isFirst := func(o *object) bool { return !strings.HasSuffix(o.name, "-copy") }
+	switch shape := shapeOf(p.owner); {
+	case w.backendSecret(shape.backendSecret).flaw != "", shape.generatedPassword && !slices.ContainsFunc(w.passwords(), isFirst):
 		return "CreateContainerConfigError"
 	case w.mishaps.registryDown:
 		return "ImagePullBackOff"

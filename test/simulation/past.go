@@ -17,6 +17,15 @@ type past struct {
 	deleted map[string]bool
 	// proven has the ServiceAccounts whose canary has passed.
 	proven map[string]bool
+	// synced means that the provider has written its Secret.
+	synced bool
+	// password is the generated one, and passwordKnown that status has pointed the owner to it.
+	password      string
+	passwordKnown bool
+	// scripts are those that the database has run.
+	scripts map[string]bool
+	// traces must appear nowhere but in Secrets.
+	traces []string
 	// environmentID is the first that any process was given.
 	environmentID string
 
@@ -35,7 +44,10 @@ type past struct {
 }
 
 func newPast() past {
-	return past{commits: map[int64]int64{}, led: map[int64]bool{}, created: map[string]*object{}, deleted: map[string]bool{}, proven: map[string]bool{}}
+	return past{
+		commits: map[int64]int64{}, led: map[int64]bool{}, created: map[string]*object{}, deleted: map[string]bool{},
+		proven: map[string]bool{}, scripts: map[string]bool{}, traces: backendTraces,
+	}
 }
 
 func (p *past) noteEdit(before, after *manifest) {
@@ -44,12 +56,13 @@ func (p *past) noteEdit(before, after *manifest) {
 	p.askedToStop = p.askedToStop || downtime || spec.Hibernate
 	p.askedToHurry = p.askedToHurry || downtime || spec.ForcePromote != "" ||
 		after.annotations[api.AnnotationForcePromote] != "" || after.annotations[api.AnnotationLastKnownGeneration] != ""
-	p.reshaped = p.reshaped || spec.CloudIdentity != before.spec.CloudIdentity
+	p.reshaped = p.reshaped || spec.CloudIdentity != before.spec.CloudIdentity || spec.BackendSecretProvider != nil ||
+		spec.SystemParameters != nil || spec.Setup != nil || spec.ConnectionSecretName != ""
 	p.shortTimeout = p.shortTimeout || spec.RolloutRequestTimeout != "24h"
 	switch {
 	case spec.RequestRollout == "", spec.RequestRollout != before.spec.RequestRollout:
 		p.owed = true
-	case spec.EnvironmentdImageRef != before.spec.EnvironmentdImageRef || after.mark() != before.mark() || spec.CloudIdentity != before.spec.CloudIdentity:
+	case after.shape() != before.shape() || spec.CloudIdentity != before.spec.CloudIdentity:
 		p.owed = false
 	}
 }

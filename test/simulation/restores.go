@@ -18,6 +18,8 @@ var restores = []action{
 	{"RestoreOldCluster", 2, withComposite(func(w *world) { w.restoreCluster(w.oldRevision()) })},
 	{"RebuildFromGit", 1, withComposite(func(w *world) {
 		w.loseCluster(0)
+		// With nothing left to refuse it, another id would be valid.
+		w.manifest = w.manifest.changed(func(m *manifest) { m.spec.ResourceID = "" })
 		w.createComposite(composite{manifest: w.manifest})
 	})},
 }
@@ -90,6 +92,9 @@ func (w *world) loseCluster(revision int64) {
 	w.past.noteRestore(revision != w.store.revision)
 	maps.DeleteFunc(w.past.commits, func(_, stored int64) bool { return stored > revision })
 	maps.DeleteFunc(w.past.created, func(_ string, o *object) bool { return o.version > revision })
+	if !slices.ContainsFunc(w.store.list("Secret", revision), func(o *object) bool { return isPassword(o) && !o.dying }) {
+		w.past.passwordKnown = false
+	}
 	w.store.heads, w.store.keys = map[string]*object{}, nil
-	w.xr, w.pods, w.jobs = nil, nil, nil
+	w.xr, w.pods, w.jobs, w.synced = nil, nil, nil, false
 }

@@ -70,8 +70,11 @@ func (w *world) checkSettled() {
 	if w.xr.is(api.ConditionUptodate) && w.xr.status.Int("observedGeneration") != w.xr.generation {
 		w.violate(StatusIsTrue, "observedGeneration stays behind")
 	}
+	if reason == api.ReasonApplied {
+		w.checkSetupDone()
+	}
 	for _, o := range w.all("") {
-		idleJob := o.kind == "Job" && o.generation > 0 && reason == api.ReasonApplied
+		idleJob := o.kind == "Job" && (o.generation > 0 || isSetup(o)) && reason == api.ReasonApplied
 		if reason != api.ReasonRestoring && (o.generation > 0 && !record.has(o.generation) || idleJob) {
 			w.violate(Settles, "%s is left behind at %s", o.key, w.xr)
 		}
@@ -108,7 +111,9 @@ func (w *world) explains(reason api.Reason) bool {
 	case api.ReasonInvalidSettings:
 		return w.settings == invalidSettings
 	case api.ReasonSecretMissing, api.ReasonSecretKeyMissing, api.ReasonLicenseUnreadable:
-		return w.secret.flaw == reason
+		return w.backendSecret(m.spec.BackendSecretName).flaw == reason || reason == api.ReasonSecretMissing && w.passwordLost()
+	case api.ReasonSetupFailed:
+		return slices.ContainsFunc(m.spec.Setup, func(s api.Script) bool { return s.Name == failingScript })
 	case api.ReasonUpgradeRefused:
 		return w.past.ranNewerThan(m.spec.EnvironmentdImageRef)
 	case api.ReasonBackendChanged:
@@ -139,6 +144,8 @@ func (w *world) mend() {
 	for _, p := range slices.Clone(w.pods) {
 		if p.process != nil && p.process.Catalog != w.catalogs[home] {
 			w.deletePod(p)
+			w.tick(time.Second)
+			w.pass()
 		}
 	}
 	if spec := &w.manifest.spec; spec.Suspend || spec.Hibernate || spec.RolloutChecks != nil || spec.RolloutRequestTimeout != "24h" {
@@ -165,6 +172,10 @@ func (w *world) followAdvice(m *manifest) {
 	switch w.xr.reason() { //nolint:exhaustive // The rest advise an annotation.
 	case api.ReasonCanaryFailed:
 		m.spec.CloudIdentity = cloudIdentities[1]
+	case api.ReasonSetupFailed:
+		m.spec.Setup = setups[2]
+	case api.ReasonSecretMissing:
+		m.spec.GenerateSystemPassword = false
 	case api.ReasonUpgradeRefused:
 		m.spec.EnvironmentdImageRef = images[len(images)-1]
 	case api.ReasonCrashLoop, api.ReasonFenced:

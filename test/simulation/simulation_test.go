@@ -14,15 +14,21 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+
+	"github.com/function-materialize/function-materialize/api"
 )
 
 var (
-	histories = goflag.Uint64("histories", 500, "how many histories to run")
+	histories = goflag.Uint64("histories", quickSet, "how many histories to run")
 	firstSeed = goflag.Uint64("seed", 0, "the seed of the first history")
 )
 
-// maxReported ends a run that has shown enough.
-const maxReported = 5
+const (
+	// quickSet is enough histories to meet all that checkCoverage asks for.
+	quickSet = 1000
+	// maxReported ends a run that has shown enough.
+	maxReported = 5
+)
 
 func TestHistories(t *testing.T) {
 	defer debug.SetGCPercent(debug.SetGCPercent(1600)) // The live heap is tiny.
@@ -49,17 +55,60 @@ func TestHistories(t *testing.T) {
 	}
 	workers.Wait()
 
-	calls, reasons := 0, map[string]int{}
+	calls, tally := 0, Tally{}
 	for _, s := range simulators {
 		calls += s.Calls
-		for reason, n := range s.Reasons {
-			reasons[reason] += n
+		for topic, counts := range s.Tally {
+			for name, n := range counts {
+				tally.Add(topic, name, n)
+			}
 		}
 	}
-	for _, reason := range slices.Sorted(maps.Keys(reasons)) {
-		t.Logf("%7d settled at %s", reasons[reason], reason)
+	t.Log(describe(tally))
+	if *histories >= quickSet && !t.Failed() {
+		checkCoverage(t, tally)
 	}
 	t.Logf("%d histories, %d function calls, %d violations, in %s", ran.Load(), calls, violations.Load(), time.Since(began).Round(time.Second))
+}
+
+func describe(tally Tally) string {
+	var out strings.Builder
+	for _, topic := range Topics {
+		fmt.Fprintf(&out, "\n%s:", topic)
+		for _, name := range slices.Sorted(maps.Keys(tally[topic])) {
+			fmt.Fprintf(&out, "\n%9d  %s", tally[topic][name], name)
+		}
+	}
+	return out.String()
+}
+
+// checkCoverage keeps a change to the model from quietly taking a fault or a phase out of reach.
+func checkCoverage(t *testing.T, tally Tally) {
+	t.Helper()
+	var phases, steps []string
+	for _, phase := range []api.Phase{
+		api.PhaseApplying, api.PhaseReadyToPromote, api.PhasePromoting, api.PhaseApplied, api.PhaseFailed,
+		api.PhaseWaitingForApproval, api.PhaseWaitingForWindow, api.PhaseSuspended, api.PhaseHibernated,
+	} {
+		phases = append(phases, string(phase))
+	}
+	for _, a := range actions {
+		steps = append(steps, a.name)
+	}
+	for topic, names := range map[Topic][]string{
+		StepsTaken: steps, EditsByPhase: phases, FaultsByPhase: phases,
+		Effects: {
+			staleRead, passDied, passStalled, statusConflict, objectConflict, objectRefused, eventDropped,
+			jobKilled, jobDoubled, promotionLost, crashAfterFence, ddlRestart, recordRebuilt,
+		},
+		Gates: {bindingStalled, canaryPassed, canaryFailed, secretSynced, passwordMade, passwordMended, scriptRan, filesMounted},
+	} {
+		for _, name := range names {
+			if tally[topic][name] == 0 {
+				t.Errorf("%s: no history met %q", topic, name)
+			}
+		}
+	}
 }
 
 // explain shrinks a failure, and tells its story.

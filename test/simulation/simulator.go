@@ -20,9 +20,9 @@ type Call func(*fnv1.RunFunctionRequest) *fnv1.RunFunctionResponse
 type Simulator struct {
 	// Tamper, if set, stands between Crossplane and the function.
 	Tamper func(Call) Call
-	// Calls counts the function's calls, and Reasons what the histories settled at.
-	Calls   int
-	Reasons map[string]int
+	// Calls counts the function's calls, and Tally what the histories met.
+	Calls int
+	Tally Tally
 
 	function *fn.Function
 	world    *world
@@ -32,7 +32,7 @@ type Simulator struct {
 
 // New returns a Simulator with a function of its own.
 func New() *Simulator {
-	s := &Simulator{Reasons: map[string]int{}, recordings: map[string][]*fnv1.RunFunctionResponse{}}
+	s := &Simulator{Tally: Tally{}, recordings: map[string][]*fnv1.RunFunctionResponse{}}
 	log := funcr.New(func(_, line string) { s.world.checkNoSecret("the log", line) }, funcr.Options{Verbosity: 1})
 	s.function = fn.New(fn.Options{Now: func() time.Time { return s.world.now }, Log: logging.NewLogrLogger(log)})
 	return s
@@ -43,9 +43,9 @@ func (s *Simulator) Run(h History, trace io.Writer) *Violation {
 	w := newWorld()
 	s.world = w
 	w.function, w.rehearsed = s.replay(h.Start), s.recordings[h.Start] != nil
-	starts[slices.IndexFunc(starts, func(a action) bool { return a.name == h.Start })].do(w)
+	starts[slices.IndexFunc(starts, named(h.Start))].do(w)
 
-	w.function, w.trace, w.rehearsed = s.call, trace, false
+	w.function, w.trace, w.tally, w.rehearsed = s.call, trace, s.Tally, false
 	if s.Tamper != nil {
 		w.function = s.Tamper(s.call)
 	}
@@ -53,12 +53,13 @@ func (s *Simulator) Run(h History, trace io.Writer) *Violation {
 	for _, step := range h.Steps {
 		w.seed.Seed(step.Seed, 0)
 		w.logf("== %s", step.Action)
-		actions[slices.IndexFunc(actions, func(a action) bool { return a.name == step.Action })].do(w)
+		w.countStep(step.Action)
+		actions[slices.IndexFunc(actions, named(step.Action))].do(w)
 	}
 	w.seed.Seed(0, 0)
 	w.heal()
 	w.settle()
-	s.Reasons[string(w.xr.reason())]++
+	w.count(SettledAt, string(w.xr.reason()))
 	if h.Mend {
 		w.mend()
 	}

@@ -79,7 +79,11 @@ func (w *world) all(kind string) []*object { return w.store.list(kind, w.store.r
 // nextRevision stands for any write, which is also a watch event.
 func (w *world) nextRevision() int64 {
 	w.store.revision++
-	w.crossplane.woken = w.crossplane.woken || !w.mishaps.eventsDropped
+	if w.mishaps.eventsDropped {
+		w.count(Effects, eventDropped)
+	} else {
+		w.crossplane.woken = true
+	}
 	return w.store.revision
 }
 

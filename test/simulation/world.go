@@ -27,6 +27,8 @@ type world struct {
 	manifest *manifest
 	settings *settings
 	secret   *secret
+	// synced means that the provider's Secret exists.
+	synced bool
 
 	store      store
 	xr         *composite // nil until a restore brings it.
@@ -43,6 +45,7 @@ type world struct {
 	rehearsed bool
 	violation *Violation
 	trace     io.Writer
+	tally     Tally
 }
 
 func newWorld() *world {
@@ -65,6 +68,7 @@ func (w *world) tick(d time.Duration) {
 	w.runKubelet()
 	w.runJobs()
 	w.runCloud()
+	w.runSecretsDriver()
 }
 
 // runPods lets seconds pass until the pods and Jobs have nothing left to do soon.

@@ -16,6 +16,7 @@ func (w *world) delete(r *reading, observed *object) bool {
 	switch {
 	case o == nil:
 	case o.version != observed.version:
+		w.count(Effects, objectConflict)
 		w.logf("deleting %s conflicts", o.key)
 		return false
 	case !o.dying:
@@ -31,9 +32,11 @@ func (w *world) apply(r *reading, ref ref, desired wire.Object) bool {
 	version, uid := desired.Text("metadata", "resourceVersion"), desired.Text("metadata", "uid")
 	switch {
 	case uid != "" && (o == nil || o.uid != uid), version != "" && o != nil && version != resourceVersion(o.version):
+		w.count(Effects, objectConflict)
 		w.logf("applying %s conflicts", ref.key)
 		return false
 	case o == nil && ref.kind == w.mishaps.refusedKind:
+		w.count(Effects, objectRefused)
 		w.logf("creating %s is refused", ref.key)
 		return w.mishaps.refusedAsInvalid
 	case o == nil && ref.kind == "RoleBinding" && w.store.get(wire.Key("Role", desired.Text("roleRef", "name"))) == nil:
@@ -68,12 +71,17 @@ func changesImmutableField(o *object, desired wire.Object) bool {
 
 func (w *world) writeStatus(desired wire.Object) bool {
 	if version := desired.Text("metadata", "resourceVersion"); version != "" && version != resourceVersion(w.xr.version) {
+		w.count(Effects, statusConflict)
 		w.logf("status conflicts")
 		return false
 	}
 	if status := desired.At("status"); !equalExcept(status, w.xr.status) {
 		w.updateComposite(func(xr *composite) { xr.status = status })
 		w.describe()
+		w.count(ReasonsShown, status.Text("reason"))
+		if w.xr.previous.record().highest == 0 && w.xr.record().serving > 0 {
+			w.count(Effects, recordRebuilt)
+		}
 		w.checkStatus(w.xr.previous, w.xr)
 	}
 	return true
