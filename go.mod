@@ -29,6 +29,7 @@ require (
 require (
 	github.com/planetscale/vtprotobuf v0.6.1-0.20240319094008-0393e58bdf10 // indirect
 	github.com/yuin/gopher-lua v1.1.1 // indirect
+	k8s.io/component-helpers v0.35.4 // indirect
 )
 
 require (

@@ -12,9 +12,6 @@ import (
 	"github.com/function-materialize/function-materialize/fn/wire"
 )
 
-// licenseNotice is how long before its expiry a licence key is warned of.
-const licenseNotice = 30 * 24 * time.Hour
-
 // backend is the backend Secret.
 type backend struct {
 	secret wire.Object
@@ -73,7 +70,7 @@ func (p *pass) noteExpiry(expiry time.Time) {
 		return
 	}
 	p.status.LicenseExpiresAt = &metav1.Time{Time: expiry}
-	if left := expiry.Sub(p.now); left < licenseNotice {
+	if left := expiry.Sub(p.now); left < license.Notice {
 		verb := "expires"
 		if left <= 0 {
 			verb = "expired"

@@ -11,6 +11,9 @@ import (
 	"github.com/google/uuid"
 )
 
+// Notice is how long before its expiry a key is warned of.
+const Notice = 30 * 24 * time.Hour
+
 // The errors never quote the key.
 var (
 	ErrEmpty    = errors.New("it is empty")

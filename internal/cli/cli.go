@@ -8,18 +8,21 @@ import (
 	"github.com/spf13/cobra"
 	"k8s.io/cli-runtime/pkg/genericclioptions"
 
+	"github.com/function-materialize/function-materialize/internal/cli/doctor"
 	"github.com/function-materialize/function-materialize/internal/cli/exit"
+	"github.com/function-materialize/function-materialize/internal/cli/status"
+	"github.com/function-materialize/function-materialize/internal/cli/steer"
 )
 
 // Main runs the plugin on the process's arguments, and returns its exit status.
 func Main(ctx context.Context) int {
 	root := newRoot()
-	var status exit.Status
-	if err := root.ExecuteContext(ctx); err != nil && !errors.As(err, &status) {
+	var code exit.Status
+	if err := root.ExecuteContext(ctx); err != nil && !errors.As(err, &code) {
 		root.PrintErrln("error:", err)
-		status = exit.Trouble
+		code = exit.Trouble
 	}
-	return int(status)
+	return int(code)
 }
 
 func newRoot() *cobra.Command {
@@ -35,9 +38,9 @@ func newRoot() *cobra.Command {
 
 	addGroup(root, "Before a change:")
 
-	addGroup(root, "During a rollout:")
+	addGroup(root, "During a rollout:", status.Command(flags), steer.Promote(flags), steer.Cancel(flags), steer.Restart(flags))
 
-	addGroup(root, "Setting up:")
+	addGroup(root, "Setting up:", doctor.Command(flags))
 	return root
 }
 

@@ -69,13 +69,13 @@ func (r *Rig) startCrossplane(ctx context.Context) error {
 	return whileRunning(ctx, r.Crossplane, listening(net.JoinHostPort(loopback, ports[0])))
 }
 
-// installCrossplane applies the CRDs of the pinned release, and the accounts and rights of its chart.
+// installCrossplane applies the CRDs of the pinned release, and the Deployment, accounts and rights of its chart.
 func (r *Rig) installCrossplane(ctx context.Context) error {
 	download, err := output(ctx, "go", "-C", filepath.Join(r.Root, "tools", "crossplane"), "mod", "download", "-json", "github.com/crossplane/crossplane/v2")
 	if err != nil {
 		return err
 	}
-	var module struct{ Dir string }
+	var module struct{ Dir, Version string }
 	if err := json.Unmarshal([]byte(download), &module); err != nil {
 		return err
 	}
@@ -88,6 +88,8 @@ func (r *Rig) installCrossplane(ctx context.Context) error {
 	}
 	chart, err := output(ctx, "helm", "template", "crossplane", filepath.Join(module.Dir, "cluster", "charts", "crossplane"),
 		"--namespace", CrossplaneNamespace,
+		// The Deployment runs nothing. It is where the plugin reads Crossplane's version and account.
+		"--show-only", "templates/deployment.yaml", "--set", "replicas=0,image.tag="+module.Version,
 		"--show-only", "templates/serviceaccount.yaml",
 		"--show-only", "templates/clusterrole.yaml",
 		"--show-only", "templates/clusterrolebinding.yaml",

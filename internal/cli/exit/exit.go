@@ -12,6 +12,8 @@ const (
 	// Trouble means that there is no answer: a wrong flag, a missing file, or no cluster.
 	// Every error that is not a Status ends the plugin with it.
 	Trouble Status = 2
+	// Waiting means that nothing is wrong, and that the next step is the user's.
+	Waiting Status = 3
 )
 
 func (s Status) Error() string { return "exit status " + strconv.Itoa(int(s)) }

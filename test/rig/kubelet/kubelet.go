@@ -58,7 +58,11 @@ func Start(ctx context.Context, kube kubernetes.Interface, config *rest.Config, 
 		return nil, err
 	}
 	node := &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: NodeName, Labels: map[string]string{"materialize.cloud/swap": "true"}}}
-	if _, err := kube.CoreV1().Nodes().Create(ctx, node, metav1.CreateOptions{}); err != nil {
+	if node, err = kube.CoreV1().Nodes().Create(ctx, node, metav1.CreateOptions{}); err != nil {
+		return nil, err
+	}
+	node.Spec.Taints = nil // Admission marks a new node as not ready, and no controller runs to undo that.
+	if _, err := kube.CoreV1().Nodes().Update(ctx, node, metav1.UpdateOptions{}); err != nil {
 		return nil, err
 	}
 
