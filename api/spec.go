@@ -58,20 +58,31 @@ const (
 )
 
 // Spec is what the owner asks for.
+//
+// +kubebuilder:validation:XValidation:rule=`(has(self.environmentdVersion) && self.environmentdVersion.size() > 0) || !self.environmentdImageRef.matches('^([^@]*/)?[^/:@]*@')`,message="an image with a digest and no tag needs its version",fieldPath=".environmentdVersion",reason=FieldValueRequired
+// +kubebuilder:validation:XValidation:rule=`!has(self.systemParameters) || !has(self.systemParameterConfigmapName) || self.systemParameterConfigmapName.size() == 0`,message="cannot be set beside spec.systemParameterConfigmapName",fieldPath=".systemParameters",reason=FieldValueForbidden
+// +kubebuilder:validation:XValidation:rule=`!has(self.balancerd) || !has(self.balancerd.service) || !has(self.balancerd.service.type) || self.balancerd.service.type != 'LoadBalancer' || (has(self.authenticatorKind) && self.authenticatorKind != 'None') || (has(self.allowUnauthenticatedExposure) && self.allowUnauthenticatedExposure)`,message="anyone who reaches the load balancer could use the database: set spec.authenticatorKind, or spec.allowUnauthenticatedExposure",fieldPath=".balancerd.service.type",reason=FieldValueForbidden
+// +kubebuilder:validation:XValidation:rule=`!has(self.console) || !has(self.console.service) || !has(self.console.service.type) || self.console.service.type != 'LoadBalancer' || (has(self.authenticatorKind) && self.authenticatorKind != 'None') || (has(self.allowUnauthenticatedExposure) && self.allowUnauthenticatedExposure)`,message="anyone who reaches the load balancer could use the database: set spec.authenticatorKind, or spec.allowUnauthenticatedExposure",fieldPath=".console.service.type",reason=FieldValueForbidden
 type Spec struct {
 	// The environmentd image. Its tag decides the version, and the default
 	// images of clusterd and balancerd.
 	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:Pattern=`^\S*$`
+	// +kubebuilder:validation:MaxLength=1024
 	EnvironmentdImageRef string `json:"environmentdImageRef"`
 
 	// The version of an image whose tag does not give it, such as v26.30.1.
 	// Required for an image that has a digest and no tag.
+	// +kubebuilder:validation:Pattern=`^(v?[0-9]+\.[0-9]+\.[0-9]+([-+][-+.0-9A-Za-z]+)?)?$`
+	// +kubebuilder:validation:MaxLength=128
 	EnvironmentdVersion string `json:"environmentdVersion,omitempty"`
 
 	// The Secret in this namespace with metadata_backend_url,
 	// persist_backend_url, license_key and, with passwords,
 	// external_login_password_mz_system.
 	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:Pattern=`^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)?$`
+	// +kubebuilder:validation:MaxLength=253
 	BackendSecretName string `json:"backendSecretName"`
 
 	// The identity of the stored data. Defaults to the licence key's audience,
@@ -91,9 +102,15 @@ type Spec struct {
 	EnableRbac *bool `json:"enableRbac,omitempty"`
 
 	// Added to environmentd's arguments.
+	// +kubebuilder:validation:MaxItems=256
+	// +kubebuilder:validation:items:MaxLength=16384
+	// +kubebuilder:validation:items:XValidation:rule=`!(self.split('=', 2)[0] in ['--deploy-generation', '--environment-id', '--metadata-backend-url', '--persist-blob-url', '--persist-consensus-url', '--timestamp-oracle-url', '--external-login-password-mz-system', '--orchestrator-kubernetes-name-prefix', '--persist-pubsub-url', '--internal-persist-pubsub-listen-addr', '--listeners-config-path', '--tls-mode'])`,message="rollouts rely on this flag, so the function alone sets it",reason=FieldValueForbidden
+	// +kubebuilder:validation:items:XValidation:rule=`!self.startsWith('--orchestrator-kubernetes-service-label=') || !(self.split('=', 3)[1] in ['materialize.cloud/name', 'materialize.cloud/app', 'materialize.cloud/mz-resource-id', 'materialize.cloud/organization-name', 'materialize.cloud/organization-namespace', 'materialize.cloud/environment-id', 'materialize.cloud/cloud-identity'])`,message="this label identifies or selects the instance's objects",reason=FieldValueForbidden
 	EnvironmentdExtraArgs []string `json:"environmentdExtraArgs,omitempty"`
 
 	// Added to environmentd's environment.
+	// +kubebuilder:validation:MaxItems=256
+	// +kubebuilder:validation:items:XValidation:rule=`!(self.name in ['HOSTNAME', 'MZ_DEPLOY_GENERATION', 'MZ_ENVIRONMENT_ID', 'MZ_METADATA_BACKEND_URL', 'MZ_PERSIST_BLOB_URL', 'MZ_PERSIST_CONSENSUS_URL', 'MZ_TIMESTAMP_ORACLE_URL', 'MZ_EXTERNAL_LOGIN_PASSWORD_MZ_SYSTEM', 'MZ_ORCHESTRATOR_KUBERNETES_NAME_PREFIX', 'MZ_PERSIST_PUBSUB_URL', 'MZ_INTERNAL_PERSIST_PUBSUB_LISTEN_ADDR', 'MZ_LISTENERS_CONFIG_PATH', 'MZ_TLS_MODE'])`,message="rollouts rely on this variable, so the function alone sets it",fieldPath=".name",reason=FieldValueForbidden
 	EnvironmentdExtraEnv []corev1.EnvVar `json:"environmentdExtraEnv,omitempty"`
 
 	// On AWS, the role behind CREATE CONNECTION.
@@ -123,26 +140,33 @@ type Spec struct {
 	ConsoleReplicas *int32 `json:"consoleReplicas,omitempty"`
 
 	// A ConfigMap whose config.json holds balancerd's settings. Needs v26.44.
+	// +kubebuilder:validation:Pattern=`^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)?$`
+	// +kubebuilder:validation:MaxLength=253
 	BalancerdConfigmapName string `json:"balancerdConfigmapName,omitempty"`
 
 	// An existing account for environmentd and clusterd. Without it, one is
 	// created with this resource's name.
+	// +kubebuilder:validation:Pattern=`^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)?$`
+	// +kubebuilder:validation:MaxLength=253
 	ServiceAccountName string `json:"serviceAccountName,omitempty"`
 
 	// Annotations of the created account.
+	// +kubebuilder:validation:MaxProperties=256
 	ServiceAccountAnnotations map[string]string `json:"serviceAccountAnnotations,omitempty"`
 
 	// Labels of the created account.
-	ServiceAccountLabels map[string]string `json:"serviceAccountLabels,omitempty"`
+	ServiceAccountLabels Labels `json:"serviceAccountLabels,omitempty"`
 
 	// Annotations of environmentd's and clusterd's pods.
-	PodAnnotations map[string]string `json:"podAnnotations,omitempty"`
+	PodAnnotations PodAnnotations `json:"podAnnotations,omitempty"`
 
 	// Labels of environmentd's and clusterd's pods.
-	PodLabels map[string]string `json:"podLabels,omitempty"`
+	PodLabels Labels `json:"podLabels,omitempty"`
 
 	// A ConfigMap whose system-params.json holds system parameters. Edits to its
 	// contents apply live.
+	// +kubebuilder:validation:Pattern=`^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)?$`
+	// +kubebuilder:validation:MaxLength=253
 	SystemParameterConfigmapName string `json:"systemParameterConfigmapName,omitempty"`
 
 	// System parameters, in place of systemParameterConfigmapName. Edits apply
@@ -171,50 +195,4 @@ type Spec struct {
 
 	// Has the API server refuse to delete this resource or its namespace.
 	DeletionProtection bool `json:"deletionProtection,omitempty"`
-}
-
-// CertificateSpec asks cert-manager for a certificate. Each field falls back to
-// tls.defaultCertificateSpecs in the settings.
-type CertificateSpec struct {
-	// The names that the certificate is valid for.
-	DNSNames []string `json:"dnsNames,omitempty"`
-	// The certificate's lifetime, as a Go duration.
-	Duration string `json:"duration,omitempty"`
-	// How long before expiry it is renewed, as a Go duration.
-	RenewBefore string `json:"renewBefore,omitempty"`
-	// The issuer. Its presence turns TLS on.
-	IssuerRef *IssuerReference `json:"issuerRef,omitempty"`
-	// Metadata of the Secret that cert-manager writes.
-	SecretTemplate *Metadata `json:"secretTemplate,omitempty"`
-	// The key's algorithm.
-	// +kubebuilder:validation:Enum=RSA;ECDSA;Ed25519
-	PrivateKeyAlgorithm string `json:"privateKeyAlgorithm,omitempty"`
-	// The key's size: at least 2048 for RSA; 256, 384 or 521 for ECDSA.
-	PrivateKeySize *int64 `json:"privateKeySize,omitempty"`
-}
-
-// The algorithms of a certificate's key.
-const (
-	KeyRSA     = "RSA"
-	KeyECDSA   = "ECDSA"
-	KeyEd25519 = "Ed25519"
-)
-
-// IssuerReference names a cert-manager issuer.
-type IssuerReference struct {
-	// The issuer's name.
-	// +kubebuilder:validation:MinLength=1
-	Name string `json:"name"`
-	// Issuer, the default, or ClusterIssuer.
-	Kind string `json:"kind,omitempty"`
-	// The API group of an external issuer.
-	Group string `json:"group,omitempty"`
-}
-
-// Metadata is labels and annotations.
-type Metadata struct {
-	// Labels to add.
-	Labels map[string]string `json:"labels,omitempty"`
-	// Annotations to add.
-	Annotations map[string]string `json:"annotations,omitempty"`
 }

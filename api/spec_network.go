@@ -13,21 +13,28 @@ type Network struct {
 	// +kubebuilder:validation:Enum=Restricted;DenyByDefault;Open
 	Policy NetworkPolicy `json:"policy,omitempty"`
 	// Peers of the SQL port.
-	SQL []networkingv1.NetworkPolicyPeer `json:"sql,omitempty"`
+	SQL Peers `json:"sql,omitempty"`
 	// Peers of the HTTP port.
-	HTTP []networkingv1.NetworkPolicyPeer `json:"http,omitempty"`
+	HTTP Peers `json:"http,omitempty"`
 	// Peers of the console.
-	Console []networkingv1.NetworkPolicyPeer `json:"console,omitempty"`
+	Console Peers `json:"console,omitempty"`
 	// Peers of the metrics ports. Without passwords, such a peer is an administrator.
-	Metrics []networkingv1.NetworkPolicyPeer `json:"metrics,omitempty"`
+	Metrics Peers `json:"metrics,omitempty"`
 	// Where the Kubernetes API server is, for environmentd and clusterd while
 	// their egress is closed. Without it they may reach TCP 443 and 6443 anywhere.
-	APIServer []networkingv1.NetworkPolicyPeer `json:"apiServer,omitempty"`
+	APIServer Peers `json:"apiServer,omitempty"`
 	// With DenyByDefault, allows egress to public addresses.
 	PublicEgress bool `json:"publicEgress,omitempty"`
 	// With DenyByDefault, more egress, such as to the metadata database.
+	// +kubebuilder:validation:MaxItems=256
 	Egress []networkingv1.NetworkPolicyEgressRule `json:"egress,omitempty"`
 }
+
+// Peers are pods or addresses.
+//
+// +kubebuilder:validation:MaxItems=256
+// +kubebuilder:validation:items:XValidation:rule=`has(self.ipBlock) != (has(self.podSelector) || has(self.namespaceSelector))`,message="must have either an ipBlock or selectors",reason=FieldValueForbidden
+type Peers []networkingv1.NetworkPolicyPeer
 
 // NetworkPolicy is how closed an instance is.
 type NetworkPolicy string

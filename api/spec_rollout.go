@@ -82,6 +82,8 @@ type Check struct {
 	Name string `json:"name"`
 	// The container's image.
 	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:Pattern=`^\S*$`
+	// +kubebuilder:validation:MaxLength=1024
 	Image string `json:"image"`
 	// Replaces the image's entrypoint.
 	// +kubebuilder:validation:MaxItems=256

@@ -85,7 +85,9 @@ spec:
                   The Secret in this namespace with metadata_backend_url,
                   persist_backend_url, license_key and, with passwords,
                   external_login_password_mz_system.
+                maxLength: 253
                 minLength: 1
+                pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)?$
                 type: string
               backendSecretProvider:
                 description: Fills the backend Secret from a Secrets Store CSI provider.
@@ -130,11 +132,17 @@ spec:
                     additionalProperties:
                       type: string
                     description: Files for the main container, by absolute path.
+                    maxProperties: 64
                     nullable: true
                     type: object
+                    x-kubernetes-validations:
+                    - message: every path must be absolute
+                      rule: self.all(path, path.startsWith('/'))
                   image:
                     description: Replaces the image derived from environmentd's.
+                    maxLength: 1024
                     nullable: true
+                    pattern: ^\S*$
                     type: string
                   podTemplate:
                     description: A strategic merge patch for the pod. The main container
@@ -149,14 +157,25 @@ spec:
                             additionalProperties:
                               type: string
                             description: Annotations to add.
+                            maxProperties: 256
                             nullable: true
                             type: object
+                            x-kubernetes-validations:
+                            - message: cannot set materialize.cloud/generation
+                              reason: FieldValueForbidden
+                              rule: '!(''materialize.cloud/generation'' in self)'
                           labels:
                             additionalProperties:
                               type: string
                             description: Labels to add.
+                            maxProperties: 256
                             nullable: true
                             type: object
+                            x-kubernetes-validations:
+                            - message: cannot set a label that identifies or selects
+                                the instance's objects, such as materialize.cloud/name
+                              reason: FieldValueForbidden
+                              rule: self.all(key, !key.matches('^(materialize[.]cloud/(name|app|mz-resource-id|organization-name|organization-namespace|environment-id|cloud-identity)|[^/]*environmentd[.]materialize[.]cloud/.*|batch[.]kubernetes[.]io/.*|statefulset[.]kubernetes[.]io/pod-name|controller-revision-hash|pod-template-hash|job-name|controller-uid)$'))
                         type: object
                       spec:
                         description: Part of a pod spec. Containers, variables and
@@ -174,16 +193,20 @@ spec:
                         additionalProperties:
                           type: string
                         description: The Service's annotations.
+                        maxProperties: 256
                         nullable: true
                         type: object
                       loadBalancerClass:
-                        description: The load balancer's implementation.
+                        description: The load balancer's implementation. A change
+                          replaces the Service, and so its address.
                         nullable: true
                         type: string
                       loadBalancerSourceRanges:
                         description: The CIDRs that the load balancer admits.
                         items:
+                          pattern: ^[0-9a-fA-F:.]+/[0-9]{1,3}$
                           type: string
+                        maxItems: 256
                         nullable: true
                         type: array
                       type:
@@ -194,6 +217,13 @@ spec:
                         - LoadBalancer
                         type: string
                     type: object
+                    x-kubernetes-validations:
+                    - message: loadBalancerClass and loadBalancerSourceRanges need
+                        the type LoadBalancer
+                      reason: FieldValueForbidden
+                      rule: (has(self.type) && self.type == 'LoadBalancer') || ((!has(self.loadBalancerClass)
+                        || self.loadBalancerClass.size() == 0) && (!has(self.loadBalancerSourceRanges)
+                        || self.loadBalancerSourceRanges.size() == 0))
                   strategy:
                     description: How the Deployment replaces its pods.
                     nullable: true
@@ -218,11 +248,21 @@ spec:
                         nullable: true
                         type: string
                     type: object
+                    x-kubernetes-validations:
+                    - fieldPath: .type
+                      message: must be RollingUpdate or Recreate
+                      rule: '!has(self.type) || self.type in [''RollingUpdate'', ''Recreate'']'
+                    - fieldPath: .rollingUpdate
+                      message: the type is Recreate
+                      reason: FieldValueForbidden
+                      rule: '!has(self.type) || self.type != ''Recreate'' || !has(self.rollingUpdate)'
                 type: object
               balancerdConfigmapName:
                 description: A ConfigMap whose config.json holds balancerd's settings.
                   Needs v26.44.
+                maxLength: 253
                 nullable: true
+                pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)?$
                 type: string
               balancerdExternalCertificateSpec:
                 description: The certificate that balancerd shows to clients.
@@ -232,11 +272,13 @@ spec:
                     description: The names that the certificate is valid for.
                     items:
                       type: string
+                    maxItems: 256
                     nullable: true
                     type: array
                   duration:
                     description: The certificate's lifetime, as a Go duration.
                     nullable: true
+                    pattern: ^([0-9.]+(ns|us|µs|ms|s|m|h))*$
                     type: string
                   issuerRef:
                     description: The issuer. Its presence turns TLS on.
@@ -273,6 +315,7 @@ spec:
                   renewBefore:
                     description: How long before expiry it is renewed, as a Go duration.
                     nullable: true
+                    pattern: ^([0-9.]+(ns|us|µs|ms|s|m|h))*$
                     type: string
                   secretTemplate:
                     description: Metadata of the Secret that cert-manager writes.
@@ -282,16 +325,29 @@ spec:
                         additionalProperties:
                           type: string
                         description: Annotations to add.
+                        maxProperties: 256
                         nullable: true
                         type: object
                       labels:
                         additionalProperties:
                           type: string
                         description: Labels to add.
+                        maxProperties: 256
                         nullable: true
                         type: object
                     type: object
                 type: object
+                x-kubernetes-validations:
+                - fieldPath: .privateKeySize
+                  message: must be at least 2048 for RSA
+                  rule: '!has(self.privateKeySize) || !has(self.privateKeyAlgorithm)
+                    || self.privateKeyAlgorithm != ''RSA'' || self.privateKeySize
+                    >= 2048'
+                - fieldPath: .privateKeySize
+                  message: must be 256, 384 or 521 for ECDSA
+                  rule: '!has(self.privateKeySize) || !has(self.privateKeyAlgorithm)
+                    || self.privateKeyAlgorithm != ''ECDSA'' || self.privateKeySize
+                    in [256, 384, 521]'
               balancerdReplicas:
                 description: The number of balancerd pods. Defaults to 2.
                 format: int32
@@ -899,21 +955,28 @@ spec:
                     type: object
                   image:
                     description: Replaces the image derived from environmentd's.
+                    maxLength: 1024
                     nullable: true
+                    pattern: ^\S*$
                     type: string
                   nodeSelector:
                     additionalProperties:
                       type: string
                     description: Added to clusterd.nodeSelector of the settings.
+                    maxProperties: 64
                     nullable: true
                     type: object
                   priorityClassName:
                     description: Replaces clusterd.priorityClassName of the settings.
+                    maxLength: 253
                     nullable: true
+                    pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)?$
                     type: string
                   schedulerName:
                     description: Replaces schedulerName of the settings.
+                    maxLength: 253
                     nullable: true
+                    pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)?$
                     type: string
                   tolerations:
                     description: Added to clusterd.tolerations of the settings.
@@ -936,28 +999,42 @@ spec:
                           nullable: true
                           type: string
                       type: object
+                    maxItems: 64
                     nullable: true
                     type: array
                 type: object
               commonMetadata:
                 description: |-
-                  Labels and annotations for every object. They never enter a selector, nor
-                  environmentd's or clusterd's pods: for those, use podLabels and podAnnotations.
+                  Labels and annotations for every object. They enter no selector and no pod:
+                  for pods, use podLabels, podAnnotations or a pod template.
                 nullable: true
                 properties:
                   annotations:
                     additionalProperties:
                       type: string
                     description: Annotations to add.
+                    maxProperties: 256
                     nullable: true
                     type: object
                   labels:
                     additionalProperties:
                       type: string
                     description: Labels to add.
+                    maxProperties: 256
                     nullable: true
                     type: object
                 type: object
+                x-kubernetes-validations:
+                - fieldPath: .labels
+                  message: cannot have keys under materialize.cloud/ or crossplane.io/
+                  reason: FieldValueForbidden
+                  rule: '!has(self.labels) || self.labels.all(key, !key.startsWith(''materialize.cloud/'')
+                    && !key.startsWith(''crossplane.io/''))'
+                - fieldPath: .annotations
+                  message: cannot have keys under materialize.cloud/ or crossplane.io/
+                  reason: FieldValueForbidden
+                  rule: '!has(self.annotations) || self.annotations.all(key, !key.startsWith(''materialize.cloud/'')
+                    && !key.startsWith(''crossplane.io/''))'
               connectionSecretName:
                 description: A Secret to write for applications, with host, ports,
                   TLS mode and CA.
@@ -977,11 +1054,17 @@ spec:
                     additionalProperties:
                       type: string
                     description: Files for the main container, by absolute path.
+                    maxProperties: 64
                     nullable: true
                     type: object
+                    x-kubernetes-validations:
+                    - message: every path must be absolute
+                      rule: self.all(path, path.startsWith('/'))
                   image:
                     description: Replaces the image derived from environmentd's.
+                    maxLength: 1024
                     nullable: true
+                    pattern: ^\S*$
                     type: string
                   podTemplate:
                     description: A strategic merge patch for the pod. The main container
@@ -996,14 +1079,25 @@ spec:
                             additionalProperties:
                               type: string
                             description: Annotations to add.
+                            maxProperties: 256
                             nullable: true
                             type: object
+                            x-kubernetes-validations:
+                            - message: cannot set materialize.cloud/generation
+                              reason: FieldValueForbidden
+                              rule: '!(''materialize.cloud/generation'' in self)'
                           labels:
                             additionalProperties:
                               type: string
                             description: Labels to add.
+                            maxProperties: 256
                             nullable: true
                             type: object
+                            x-kubernetes-validations:
+                            - message: cannot set a label that identifies or selects
+                                the instance's objects, such as materialize.cloud/name
+                              reason: FieldValueForbidden
+                              rule: self.all(key, !key.matches('^(materialize[.]cloud/(name|app|mz-resource-id|organization-name|organization-namespace|environment-id|cloud-identity)|[^/]*environmentd[.]materialize[.]cloud/.*|batch[.]kubernetes[.]io/.*|statefulset[.]kubernetes[.]io/pod-name|controller-revision-hash|pod-template-hash|job-name|controller-uid)$'))
                         type: object
                       spec:
                         description: Part of a pod spec. Containers, variables and
@@ -1021,16 +1115,20 @@ spec:
                         additionalProperties:
                           type: string
                         description: The Service's annotations.
+                        maxProperties: 256
                         nullable: true
                         type: object
                       loadBalancerClass:
-                        description: The load balancer's implementation.
+                        description: The load balancer's implementation. A change
+                          replaces the Service, and so its address.
                         nullable: true
                         type: string
                       loadBalancerSourceRanges:
                         description: The CIDRs that the load balancer admits.
                         items:
+                          pattern: ^[0-9a-fA-F:.]+/[0-9]{1,3}$
                           type: string
+                        maxItems: 256
                         nullable: true
                         type: array
                       type:
@@ -1041,6 +1139,13 @@ spec:
                         - LoadBalancer
                         type: string
                     type: object
+                    x-kubernetes-validations:
+                    - message: loadBalancerClass and loadBalancerSourceRanges need
+                        the type LoadBalancer
+                      reason: FieldValueForbidden
+                      rule: (has(self.type) && self.type == 'LoadBalancer') || ((!has(self.loadBalancerClass)
+                        || self.loadBalancerClass.size() == 0) && (!has(self.loadBalancerSourceRanges)
+                        || self.loadBalancerSourceRanges.size() == 0))
                   strategy:
                     description: How the Deployment replaces its pods.
                     nullable: true
@@ -1065,6 +1170,14 @@ spec:
                         nullable: true
                         type: string
                     type: object
+                    x-kubernetes-validations:
+                    - fieldPath: .type
+                      message: must be RollingUpdate or Recreate
+                      rule: '!has(self.type) || self.type in [''RollingUpdate'', ''Recreate'']'
+                    - fieldPath: .rollingUpdate
+                      message: the type is Recreate
+                      reason: FieldValueForbidden
+                      rule: '!has(self.type) || self.type != ''Recreate'' || !has(self.rollingUpdate)'
                 type: object
               consoleExternalCertificateSpec:
                 description: The certificate that the console shows to browsers.
@@ -1074,11 +1187,13 @@ spec:
                     description: The names that the certificate is valid for.
                     items:
                       type: string
+                    maxItems: 256
                     nullable: true
                     type: array
                   duration:
                     description: The certificate's lifetime, as a Go duration.
                     nullable: true
+                    pattern: ^([0-9.]+(ns|us|µs|ms|s|m|h))*$
                     type: string
                   issuerRef:
                     description: The issuer. Its presence turns TLS on.
@@ -1115,6 +1230,7 @@ spec:
                   renewBefore:
                     description: How long before expiry it is renewed, as a Go duration.
                     nullable: true
+                    pattern: ^([0-9.]+(ns|us|µs|ms|s|m|h))*$
                     type: string
                   secretTemplate:
                     description: Metadata of the Secret that cert-manager writes.
@@ -1124,16 +1240,29 @@ spec:
                         additionalProperties:
                           type: string
                         description: Annotations to add.
+                        maxProperties: 256
                         nullable: true
                         type: object
                       labels:
                         additionalProperties:
                           type: string
                         description: Labels to add.
+                        maxProperties: 256
                         nullable: true
                         type: object
                     type: object
                 type: object
+                x-kubernetes-validations:
+                - fieldPath: .privateKeySize
+                  message: must be at least 2048 for RSA
+                  rule: '!has(self.privateKeySize) || !has(self.privateKeyAlgorithm)
+                    || self.privateKeyAlgorithm != ''RSA'' || self.privateKeySize
+                    >= 2048'
+                - fieldPath: .privateKeySize
+                  message: must be 256, 384 or 521 for ECDSA
+                  rule: '!has(self.privateKeySize) || !has(self.privateKeyAlgorithm)
+                    || self.privateKeyAlgorithm != ''ECDSA'' || self.privateKeySize
+                    in [256, 384, 521]'
               consoleReplicas:
                 description: The number of console pods. Defaults to 2.
                 format: int32
@@ -1205,8 +1334,12 @@ spec:
                     additionalProperties:
                       type: string
                     description: Files for the main container, by absolute path.
+                    maxProperties: 64
                     nullable: true
                     type: object
+                    x-kubernetes-validations:
+                    - message: every path must be absolute
+                      rule: self.all(path, path.startsWith('/'))
                   podTemplate:
                     description: A strategic merge patch for the pod. The main container
                       has the component's name.
@@ -1220,14 +1353,25 @@ spec:
                             additionalProperties:
                               type: string
                             description: Annotations to add.
+                            maxProperties: 256
                             nullable: true
                             type: object
+                            x-kubernetes-validations:
+                            - message: cannot set materialize.cloud/generation
+                              reason: FieldValueForbidden
+                              rule: '!(''materialize.cloud/generation'' in self)'
                           labels:
                             additionalProperties:
                               type: string
                             description: Labels to add.
+                            maxProperties: 256
                             nullable: true
                             type: object
+                            x-kubernetes-validations:
+                            - message: cannot set a label that identifies or selects
+                                the instance's objects, such as materialize.cloud/name
+                              reason: FieldValueForbidden
+                              rule: self.all(key, !key.matches('^(materialize[.]cloud/(name|app|mz-resource-id|organization-name|organization-namespace|environment-id|cloud-identity)|[^/]*environmentd[.]materialize[.]cloud/.*|batch[.]kubernetes[.]io/.*|statefulset[.]kubernetes[.]io/pod-name|controller-revision-hash|pod-template-hash|job-name|controller-uid)$'))
                         type: object
                       spec:
                         description: Part of a pod spec. Containers, variables and
@@ -1244,7 +1388,26 @@ spec:
               environmentdExtraArgs:
                 description: Added to environmentd's arguments.
                 items:
+                  maxLength: 16384
                   type: string
+                  x-kubernetes-validations:
+                  - message: rollouts rely on this flag, so the function alone sets
+                      it
+                    reason: FieldValueForbidden
+                    rule: '!(self.split(''='', 2)[0] in [''--deploy-generation'',
+                      ''--environment-id'', ''--metadata-backend-url'', ''--persist-blob-url'',
+                      ''--persist-consensus-url'', ''--timestamp-oracle-url'', ''--external-login-password-mz-system'',
+                      ''--orchestrator-kubernetes-name-prefix'', ''--persist-pubsub-url'',
+                      ''--internal-persist-pubsub-listen-addr'', ''--listeners-config-path'',
+                      ''--tls-mode''])'
+                  - message: this label identifies or selects the instance's objects
+                    reason: FieldValueForbidden
+                    rule: '!self.startsWith(''--orchestrator-kubernetes-service-label='')
+                      || !(self.split(''='', 3)[1] in [''materialize.cloud/name'',
+                      ''materialize.cloud/app'', ''materialize.cloud/mz-resource-id'',
+                      ''materialize.cloud/organization-name'', ''materialize.cloud/organization-namespace'',
+                      ''materialize.cloud/environment-id'', ''materialize.cloud/cloud-identity''])'
+                maxItems: 256
                 nullable: true
                 type: array
               environmentdExtraEnv:
@@ -1342,6 +1505,18 @@ spec:
                   required:
                   - name
                   type: object
+                  x-kubernetes-validations:
+                  - fieldPath: .name
+                    message: rollouts rely on this variable, so the function alone
+                      sets it
+                    reason: FieldValueForbidden
+                    rule: '!(self.name in [''HOSTNAME'', ''MZ_DEPLOY_GENERATION'',
+                      ''MZ_ENVIRONMENT_ID'', ''MZ_METADATA_BACKEND_URL'', ''MZ_PERSIST_BLOB_URL'',
+                      ''MZ_PERSIST_CONSENSUS_URL'', ''MZ_TIMESTAMP_ORACLE_URL'', ''MZ_EXTERNAL_LOGIN_PASSWORD_MZ_SYSTEM'',
+                      ''MZ_ORCHESTRATOR_KUBERNETES_NAME_PREFIX'', ''MZ_PERSIST_PUBSUB_URL'',
+                      ''MZ_INTERNAL_PERSIST_PUBSUB_LISTEN_ADDR'', ''MZ_LISTENERS_CONFIG_PATH'',
+                      ''MZ_TLS_MODE''])'
+                maxItems: 256
                 nullable: true
                 type: array
               environmentdIamRoleArn:
@@ -1352,7 +1527,9 @@ spec:
                 description: |-
                   The environmentd image. Its tag decides the version, and the default
                   images of clusterd and balancerd.
+                maxLength: 1024
                 minLength: 1
+                pattern: ^\S*$
                 type: string
               environmentdResourceRequirements:
                 description: Replaces environmentd's default resources, whole.
@@ -1405,7 +1582,9 @@ spec:
                 description: |-
                   The version of an image whose tag does not give it, such as v26.30.1.
                   Required for an image that has a digest and no tag.
+                maxLength: 128
                 nullable: true
+                pattern: ^(v?[0-9]+\.[0-9]+\.[0-9]+([-+][-+.0-9A-Za-z]+)?)?$
                 type: string
               forcePromote:
                 description: |-
@@ -1441,6 +1620,7 @@ spec:
                       type: string
                   type: object
                   x-kubernetes-map-type: atomic
+                maxItems: 64
                 nullable: true
                 type: array
               inPlaceRollout:
@@ -1455,11 +1635,13 @@ spec:
                     description: The names that the certificate is valid for.
                     items:
                       type: string
+                    maxItems: 256
                     nullable: true
                     type: array
                   duration:
                     description: The certificate's lifetime, as a Go duration.
                     nullable: true
+                    pattern: ^([0-9.]+(ns|us|µs|ms|s|m|h))*$
                     type: string
                   issuerRef:
                     description: The issuer. Its presence turns TLS on.
@@ -1496,6 +1678,7 @@ spec:
                   renewBefore:
                     description: How long before expiry it is renewed, as a Go duration.
                     nullable: true
+                    pattern: ^([0-9.]+(ns|us|µs|ms|s|m|h))*$
                     type: string
                   secretTemplate:
                     description: Metadata of the Secret that cert-manager writes.
@@ -1505,23 +1688,38 @@ spec:
                         additionalProperties:
                           type: string
                         description: Annotations to add.
+                        maxProperties: 256
                         nullable: true
                         type: object
                       labels:
                         additionalProperties:
                           type: string
                         description: Labels to add.
+                        maxProperties: 256
                         nullable: true
                         type: object
                     type: object
                 type: object
+                x-kubernetes-validations:
+                - fieldPath: .privateKeySize
+                  message: must be at least 2048 for RSA
+                  rule: '!has(self.privateKeySize) || !has(self.privateKeyAlgorithm)
+                    || self.privateKeyAlgorithm != ''RSA'' || self.privateKeySize
+                    >= 2048'
+                - fieldPath: .privateKeySize
+                  message: must be 256, 384 or 521 for ECDSA
+                  rule: '!has(self.privateKeySize) || !has(self.privateKeyAlgorithm)
+                    || self.privateKeyAlgorithm != ''ECDSA'' || self.privateKeySize
+                    in [256, 384, 521]'
               jobs:
                 description: The handoff, setup and canary Jobs.
                 nullable: true
                 properties:
                   image:
                     description: Replaces the function's own image.
+                    maxLength: 1024
                     nullable: true
+                    pattern: ^\S*$
                     type: string
                   podTemplate:
                     description: A strategic merge patch for their pods. The container
@@ -1536,14 +1734,25 @@ spec:
                             additionalProperties:
                               type: string
                             description: Annotations to add.
+                            maxProperties: 256
                             nullable: true
                             type: object
+                            x-kubernetes-validations:
+                            - message: cannot set materialize.cloud/generation
+                              reason: FieldValueForbidden
+                              rule: '!(''materialize.cloud/generation'' in self)'
                           labels:
                             additionalProperties:
                               type: string
                             description: Labels to add.
+                            maxProperties: 256
                             nullable: true
                             type: object
+                            x-kubernetes-validations:
+                            - message: cannot set a label that identifies or selects
+                                the instance's objects, such as materialize.cloud/name
+                              reason: FieldValueForbidden
+                              rule: self.all(key, !key.matches('^(materialize[.]cloud/(name|app|mz-resource-id|organization-name|organization-namespace|environment-id|cloud-identity)|[^/]*environmentd[.]materialize[.]cloud/.*|batch[.]kubernetes[.]io/.*|statefulset[.]kubernetes[.]io/pod-name|controller-revision-hash|pod-template-hash|job-name|controller-uid)$'))
                         type: object
                       spec:
                         description: Part of a pod spec. Containers, variables and
@@ -1638,6 +1847,11 @@ spec:
                           type: object
                           x-kubernetes-map-type: atomic
                       type: object
+                      x-kubernetes-validations:
+                      - message: must have either an ipBlock or selectors
+                        reason: FieldValueForbidden
+                        rule: has(self.ipBlock) != (has(self.podSelector) || has(self.namespaceSelector))
+                    maxItems: 256
                     nullable: true
                     type: array
                   console:
@@ -1719,6 +1933,11 @@ spec:
                           type: object
                           x-kubernetes-map-type: atomic
                       type: object
+                      x-kubernetes-validations:
+                      - message: must have either an ipBlock or selectors
+                        reason: FieldValueForbidden
+                        rule: has(self.ipBlock) != (has(self.podSelector) || has(self.namespaceSelector))
+                    maxItems: 256
                     nullable: true
                     type: array
                   egress:
@@ -1828,6 +2047,7 @@ spec:
                           type: array
                           x-kubernetes-list-type: atomic
                       type: object
+                    maxItems: 256
                     nullable: true
                     type: array
                   http:
@@ -1909,6 +2129,11 @@ spec:
                           type: object
                           x-kubernetes-map-type: atomic
                       type: object
+                      x-kubernetes-validations:
+                      - message: must have either an ipBlock or selectors
+                        reason: FieldValueForbidden
+                        rule: has(self.ipBlock) != (has(self.podSelector) || has(self.namespaceSelector))
+                    maxItems: 256
                     nullable: true
                     type: array
                   metrics:
@@ -1991,6 +2216,11 @@ spec:
                           type: object
                           x-kubernetes-map-type: atomic
                       type: object
+                      x-kubernetes-validations:
+                      - message: must have either an ipBlock or selectors
+                        reason: FieldValueForbidden
+                        rule: has(self.ipBlock) != (has(self.podSelector) || has(self.namespaceSelector))
+                    maxItems: 256
                     nullable: true
                     type: array
                   policy:
@@ -2087,6 +2317,11 @@ spec:
                           type: object
                           x-kubernetes-map-type: atomic
                       type: object
+                      x-kubernetes-validations:
+                      - message: must have either an ipBlock or selectors
+                        reason: FieldValueForbidden
+                        rule: has(self.ipBlock) != (has(self.podSelector) || has(self.namespaceSelector))
+                    maxItems: 256
                     nullable: true
                     type: array
                 type: object
@@ -2094,14 +2329,25 @@ spec:
                 additionalProperties:
                   type: string
                 description: Annotations of environmentd's and clusterd's pods.
+                maxProperties: 256
                 nullable: true
                 type: object
+                x-kubernetes-validations:
+                - message: cannot set materialize.cloud/generation
+                  reason: FieldValueForbidden
+                  rule: '!(''materialize.cloud/generation'' in self)'
               podLabels:
                 additionalProperties:
                   type: string
                 description: Labels of environmentd's and clusterd's pods.
+                maxProperties: 256
                 nullable: true
                 type: object
+                x-kubernetes-validations:
+                - message: cannot set a label that identifies or selects the instance's
+                    objects, such as materialize.cloud/name
+                  reason: FieldValueForbidden
+                  rule: self.all(key, !key.matches('^(materialize[.]cloud/(name|app|mz-resource-id|organization-name|organization-namespace|environment-id|cloud-identity)|[^/]*environmentd[.]materialize[.]cloud/.*|batch[.]kubernetes[.]io/.*|statefulset[.]kubernetes[.]io/pod-name|controller-revision-hash|pod-template-hash|job-name|controller-uid)$'))
               requestRollout:
                 description: |-
                   With this field, an edit waits until it is given a new value. Without it,
@@ -2239,7 +2485,9 @@ spec:
                       type: array
                     image:
                       description: The container's image.
+                      maxLength: 1024
                       minLength: 1
+                      pattern: ^\S*$
                       type: string
                     name:
                       description: The check's name in status.
@@ -2259,14 +2507,25 @@ spec:
                               additionalProperties:
                                 type: string
                               description: Annotations to add.
+                              maxProperties: 256
                               nullable: true
                               type: object
+                              x-kubernetes-validations:
+                              - message: cannot set materialize.cloud/generation
+                                reason: FieldValueForbidden
+                                rule: '!(''materialize.cloud/generation'' in self)'
                             labels:
                               additionalProperties:
                                 type: string
                               description: Labels to add.
+                              maxProperties: 256
                               nullable: true
                               type: object
+                              x-kubernetes-validations:
+                              - message: cannot set a label that identifies or selects
+                                  the instance's objects, such as materialize.cloud/name
+                                reason: FieldValueForbidden
+                                rule: self.all(key, !key.matches('^(materialize[.]cloud/(name|app|mz-resource-id|organization-name|organization-namespace|environment-id|cloud-identity)|[^/]*environmentd[.]materialize[.]cloud/.*|batch[.]kubernetes[.]io/.*|statefulset[.]kubernetes[.]io/pod-name|controller-revision-hash|pod-template-hash|job-name|controller-uid)$'))
                           type: object
                         spec:
                           description: Part of a pod spec. Containers, variables and
@@ -2345,19 +2604,28 @@ spec:
                 additionalProperties:
                   type: string
                 description: Annotations of the created account.
+                maxProperties: 256
                 nullable: true
                 type: object
               serviceAccountLabels:
                 additionalProperties:
                   type: string
                 description: Labels of the created account.
+                maxProperties: 256
                 nullable: true
                 type: object
+                x-kubernetes-validations:
+                - message: cannot set a label that identifies or selects the instance's
+                    objects, such as materialize.cloud/name
+                  reason: FieldValueForbidden
+                  rule: self.all(key, !key.matches('^(materialize[.]cloud/(name|app|mz-resource-id|organization-name|organization-namespace|environment-id|cloud-identity)|[^/]*environmentd[.]materialize[.]cloud/.*|batch[.]kubernetes[.]io/.*|statefulset[.]kubernetes[.]io/pod-name|controller-revision-hash|pod-template-hash|job-name|controller-uid)$'))
               serviceAccountName:
                 description: |-
                   An existing account for environmentd and clusterd. Without it, one is
                   created with this resource's name.
+                maxLength: 253
                 nullable: true
+                pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)?$
                 type: string
               setup:
                 description: SQL scripts, each run once as mz_system, in order, when
@@ -2436,7 +2704,9 @@ spec:
                 description: |-
                   A ConfigMap whose system-params.json holds system parameters. Edits to its
                   contents apply live.
+                maxLength: 253
                 nullable: true
+                pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)?$
                 type: string
               systemParameters:
                 description: |-
@@ -2449,6 +2719,33 @@ spec:
             - backendSecretName
             - environmentdImageRef
             type: object
+            x-kubernetes-validations:
+            - fieldPath: .environmentdVersion
+              message: an image with a digest and no tag needs its version
+              reason: FieldValueRequired
+              rule: (has(self.environmentdVersion) && self.environmentdVersion.size()
+                > 0) || !self.environmentdImageRef.matches('^([^@]*/)?[^/:@]*@')
+            - fieldPath: .systemParameters
+              message: cannot be set beside spec.systemParameterConfigmapName
+              reason: FieldValueForbidden
+              rule: '!has(self.systemParameters) || !has(self.systemParameterConfigmapName)
+                || self.systemParameterConfigmapName.size() == 0'
+            - fieldPath: .balancerd.service.type
+              message: 'anyone who reaches the load balancer could use the database:
+                set spec.authenticatorKind, or spec.allowUnauthenticatedExposure'
+              reason: FieldValueForbidden
+              rule: '!has(self.balancerd) || !has(self.balancerd.service) || !has(self.balancerd.service.type)
+                || self.balancerd.service.type != ''LoadBalancer'' || (has(self.authenticatorKind)
+                && self.authenticatorKind != ''None'') || (has(self.allowUnauthenticatedExposure)
+                && self.allowUnauthenticatedExposure)'
+            - fieldPath: .console.service.type
+              message: 'anyone who reaches the load balancer could use the database:
+                set spec.authenticatorKind, or spec.allowUnauthenticatedExposure'
+              reason: FieldValueForbidden
+              rule: '!has(self.console) || !has(self.console.service) || !has(self.console.service.type)
+                || self.console.service.type != ''LoadBalancer'' || (has(self.authenticatorKind)
+                && self.authenticatorKind != ''None'') || (has(self.allowUnauthenticatedExposure)
+                && self.allowUnauthenticatedExposure)'
           status:
             description: Status is what is true of the instance.
             properties:
@@ -2949,7 +3246,9 @@ spec:
                   The Secret in this namespace with metadata_backend_url,
                   persist_backend_url, license_key and, with passwords,
                   external_login_password_mz_system.
+                maxLength: 253
                 minLength: 1
+                pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)?$
                 type: string
               backendSecretProvider:
                 description: Fills the backend Secret from a Secrets Store CSI provider.
@@ -2994,11 +3293,17 @@ spec:
                     additionalProperties:
                       type: string
                     description: Files for the main container, by absolute path.
+                    maxProperties: 64
                     nullable: true
                     type: object
+                    x-kubernetes-validations:
+                    - message: every path must be absolute
+                      rule: self.all(path, path.startsWith('/'))
                   image:
                     description: Replaces the image derived from environmentd's.
+                    maxLength: 1024
                     nullable: true
+                    pattern: ^\S*$
                     type: string
                   podTemplate:
                     description: A strategic merge patch for the pod. The main container
@@ -3013,14 +3318,25 @@ spec:
                             additionalProperties:
                               type: string
                             description: Annotations to add.
+                            maxProperties: 256
                             nullable: true
                             type: object
+                            x-kubernetes-validations:
+                            - message: cannot set materialize.cloud/generation
+                              reason: FieldValueForbidden
+                              rule: '!(''materialize.cloud/generation'' in self)'
                           labels:
                             additionalProperties:
                               type: string
                             description: Labels to add.
+                            maxProperties: 256
                             nullable: true
                             type: object
+                            x-kubernetes-validations:
+                            - message: cannot set a label that identifies or selects
+                                the instance's objects, such as materialize.cloud/name
+                              reason: FieldValueForbidden
+                              rule: self.all(key, !key.matches('^(materialize[.]cloud/(name|app|mz-resource-id|organization-name|organization-namespace|environment-id|cloud-identity)|[^/]*environmentd[.]materialize[.]cloud/.*|batch[.]kubernetes[.]io/.*|statefulset[.]kubernetes[.]io/pod-name|controller-revision-hash|pod-template-hash|job-name|controller-uid)$'))
                         type: object
                       spec:
                         description: Part of a pod spec. Containers, variables and
@@ -3038,16 +3354,20 @@ spec:
                         additionalProperties:
                           type: string
                         description: The Service's annotations.
+                        maxProperties: 256
                         nullable: true
                         type: object
                       loadBalancerClass:
-                        description: The load balancer's implementation.
+                        description: The load balancer's implementation. A change
+                          replaces the Service, and so its address.
                         nullable: true
                         type: string
                       loadBalancerSourceRanges:
                         description: The CIDRs that the load balancer admits.
                         items:
+                          pattern: ^[0-9a-fA-F:.]+/[0-9]{1,3}$
                           type: string
+                        maxItems: 256
                         nullable: true
                         type: array
                       type:
@@ -3058,6 +3378,13 @@ spec:
                         - LoadBalancer
                         type: string
                     type: object
+                    x-kubernetes-validations:
+                    - message: loadBalancerClass and loadBalancerSourceRanges need
+                        the type LoadBalancer
+                      reason: FieldValueForbidden
+                      rule: (has(self.type) && self.type == 'LoadBalancer') || ((!has(self.loadBalancerClass)
+                        || self.loadBalancerClass.size() == 0) && (!has(self.loadBalancerSourceRanges)
+                        || self.loadBalancerSourceRanges.size() == 0))
                   strategy:
                     description: How the Deployment replaces its pods.
                     nullable: true
@@ -3082,11 +3409,21 @@ spec:
                         nullable: true
                         type: string
                     type: object
+                    x-kubernetes-validations:
+                    - fieldPath: .type
+                      message: must be RollingUpdate or Recreate
+                      rule: '!has(self.type) || self.type in [''RollingUpdate'', ''Recreate'']'
+                    - fieldPath: .rollingUpdate
+                      message: the type is Recreate
+                      reason: FieldValueForbidden
+                      rule: '!has(self.type) || self.type != ''Recreate'' || !has(self.rollingUpdate)'
                 type: object
               balancerdConfigmapName:
                 description: A ConfigMap whose config.json holds balancerd's settings.
                   Needs v26.44.
+                maxLength: 253
                 nullable: true
+                pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)?$
                 type: string
               balancerdExternalCertificateSpec:
                 description: The certificate that balancerd shows to clients.
@@ -3096,11 +3433,13 @@ spec:
                     description: The names that the certificate is valid for.
                     items:
                       type: string
+                    maxItems: 256
                     nullable: true
                     type: array
                   duration:
                     description: The certificate's lifetime, as a Go duration.
                     nullable: true
+                    pattern: ^([0-9.]+(ns|us|µs|ms|s|m|h))*$
                     type: string
                   issuerRef:
                     description: The issuer. Its presence turns TLS on.
@@ -3137,6 +3476,7 @@ spec:
                   renewBefore:
                     description: How long before expiry it is renewed, as a Go duration.
                     nullable: true
+                    pattern: ^([0-9.]+(ns|us|µs|ms|s|m|h))*$
                     type: string
                   secretTemplate:
                     description: Metadata of the Secret that cert-manager writes.
@@ -3146,16 +3486,29 @@ spec:
                         additionalProperties:
                           type: string
                         description: Annotations to add.
+                        maxProperties: 256
                         nullable: true
                         type: object
                       labels:
                         additionalProperties:
                           type: string
                         description: Labels to add.
+                        maxProperties: 256
                         nullable: true
                         type: object
                     type: object
                 type: object
+                x-kubernetes-validations:
+                - fieldPath: .privateKeySize
+                  message: must be at least 2048 for RSA
+                  rule: '!has(self.privateKeySize) || !has(self.privateKeyAlgorithm)
+                    || self.privateKeyAlgorithm != ''RSA'' || self.privateKeySize
+                    >= 2048'
+                - fieldPath: .privateKeySize
+                  message: must be 256, 384 or 521 for ECDSA
+                  rule: '!has(self.privateKeySize) || !has(self.privateKeyAlgorithm)
+                    || self.privateKeyAlgorithm != ''ECDSA'' || self.privateKeySize
+                    in [256, 384, 521]'
               balancerdReplicas:
                 description: The number of balancerd pods. Defaults to 2.
                 format: int32
@@ -3763,21 +4116,28 @@ spec:
                     type: object
                   image:
                     description: Replaces the image derived from environmentd's.
+                    maxLength: 1024
                     nullable: true
+                    pattern: ^\S*$
                     type: string
                   nodeSelector:
                     additionalProperties:
                       type: string
                     description: Added to clusterd.nodeSelector of the settings.
+                    maxProperties: 64
                     nullable: true
                     type: object
                   priorityClassName:
                     description: Replaces clusterd.priorityClassName of the settings.
+                    maxLength: 253
                     nullable: true
+                    pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)?$
                     type: string
                   schedulerName:
                     description: Replaces schedulerName of the settings.
+                    maxLength: 253
                     nullable: true
+                    pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)?$
                     type: string
                   tolerations:
                     description: Added to clusterd.tolerations of the settings.
@@ -3800,28 +4160,42 @@ spec:
                           nullable: true
                           type: string
                       type: object
+                    maxItems: 64
                     nullable: true
                     type: array
                 type: object
               commonMetadata:
                 description: |-
-                  Labels and annotations for every object. They never enter a selector, nor
-                  environmentd's or clusterd's pods: for those, use podLabels and podAnnotations.
+                  Labels and annotations for every object. They enter no selector and no pod:
+                  for pods, use podLabels, podAnnotations or a pod template.
                 nullable: true
                 properties:
                   annotations:
                     additionalProperties:
                       type: string
                     description: Annotations to add.
+                    maxProperties: 256
                     nullable: true
                     type: object
                   labels:
                     additionalProperties:
                       type: string
                     description: Labels to add.
+                    maxProperties: 256
                     nullable: true
                     type: object
                 type: object
+                x-kubernetes-validations:
+                - fieldPath: .labels
+                  message: cannot have keys under materialize.cloud/ or crossplane.io/
+                  reason: FieldValueForbidden
+                  rule: '!has(self.labels) || self.labels.all(key, !key.startsWith(''materialize.cloud/'')
+                    && !key.startsWith(''crossplane.io/''))'
+                - fieldPath: .annotations
+                  message: cannot have keys under materialize.cloud/ or crossplane.io/
+                  reason: FieldValueForbidden
+                  rule: '!has(self.annotations) || self.annotations.all(key, !key.startsWith(''materialize.cloud/'')
+                    && !key.startsWith(''crossplane.io/''))'
               connectionSecretName:
                 description: A Secret to write for applications, with host, ports,
                   TLS mode and CA.
@@ -3841,11 +4215,17 @@ spec:
                     additionalProperties:
                       type: string
                     description: Files for the main container, by absolute path.
+                    maxProperties: 64
                     nullable: true
                     type: object
+                    x-kubernetes-validations:
+                    - message: every path must be absolute
+                      rule: self.all(path, path.startsWith('/'))
                   image:
                     description: Replaces the image derived from environmentd's.
+                    maxLength: 1024
                     nullable: true
+                    pattern: ^\S*$
                     type: string
                   podTemplate:
                     description: A strategic merge patch for the pod. The main container
@@ -3860,14 +4240,25 @@ spec:
                             additionalProperties:
                               type: string
                             description: Annotations to add.
+                            maxProperties: 256
                             nullable: true
                             type: object
+                            x-kubernetes-validations:
+                            - message: cannot set materialize.cloud/generation
+                              reason: FieldValueForbidden
+                              rule: '!(''materialize.cloud/generation'' in self)'
                           labels:
                             additionalProperties:
                               type: string
                             description: Labels to add.
+                            maxProperties: 256
                             nullable: true
                             type: object
+                            x-kubernetes-validations:
+                            - message: cannot set a label that identifies or selects
+                                the instance's objects, such as materialize.cloud/name
+                              reason: FieldValueForbidden
+                              rule: self.all(key, !key.matches('^(materialize[.]cloud/(name|app|mz-resource-id|organization-name|organization-namespace|environment-id|cloud-identity)|[^/]*environmentd[.]materialize[.]cloud/.*|batch[.]kubernetes[.]io/.*|statefulset[.]kubernetes[.]io/pod-name|controller-revision-hash|pod-template-hash|job-name|controller-uid)$'))
                         type: object
                       spec:
                         description: Part of a pod spec. Containers, variables and
@@ -3885,16 +4276,20 @@ spec:
                         additionalProperties:
                           type: string
                         description: The Service's annotations.
+                        maxProperties: 256
                         nullable: true
                         type: object
                       loadBalancerClass:
-                        description: The load balancer's implementation.
+                        description: The load balancer's implementation. A change
+                          replaces the Service, and so its address.
                         nullable: true
                         type: string
                       loadBalancerSourceRanges:
                         description: The CIDRs that the load balancer admits.
                         items:
+                          pattern: ^[0-9a-fA-F:.]+/[0-9]{1,3}$
                           type: string
+                        maxItems: 256
                         nullable: true
                         type: array
                       type:
@@ -3905,6 +4300,13 @@ spec:
                         - LoadBalancer
                         type: string
                     type: object
+                    x-kubernetes-validations:
+                    - message: loadBalancerClass and loadBalancerSourceRanges need
+                        the type LoadBalancer
+                      reason: FieldValueForbidden
+                      rule: (has(self.type) && self.type == 'LoadBalancer') || ((!has(self.loadBalancerClass)
+                        || self.loadBalancerClass.size() == 0) && (!has(self.loadBalancerSourceRanges)
+                        || self.loadBalancerSourceRanges.size() == 0))
                   strategy:
                     description: How the Deployment replaces its pods.
                     nullable: true
@@ -3929,6 +4331,14 @@ spec:
                         nullable: true
                         type: string
                     type: object
+                    x-kubernetes-validations:
+                    - fieldPath: .type
+                      message: must be RollingUpdate or Recreate
+                      rule: '!has(self.type) || self.type in [''RollingUpdate'', ''Recreate'']'
+                    - fieldPath: .rollingUpdate
+                      message: the type is Recreate
+                      reason: FieldValueForbidden
+                      rule: '!has(self.type) || self.type != ''Recreate'' || !has(self.rollingUpdate)'
                 type: object
               consoleExternalCertificateSpec:
                 description: The certificate that the console shows to browsers.
@@ -3938,11 +4348,13 @@ spec:
                     description: The names that the certificate is valid for.
                     items:
                       type: string
+                    maxItems: 256
                     nullable: true
                     type: array
                   duration:
                     description: The certificate's lifetime, as a Go duration.
                     nullable: true
+                    pattern: ^([0-9.]+(ns|us|µs|ms|s|m|h))*$
                     type: string
                   issuerRef:
                     description: The issuer. Its presence turns TLS on.
@@ -3979,6 +4391,7 @@ spec:
                   renewBefore:
                     description: How long before expiry it is renewed, as a Go duration.
                     nullable: true
+                    pattern: ^([0-9.]+(ns|us|µs|ms|s|m|h))*$
                     type: string
                   secretTemplate:
                     description: Metadata of the Secret that cert-manager writes.
@@ -3988,16 +4401,29 @@ spec:
                         additionalProperties:
                           type: string
                         description: Annotations to add.
+                        maxProperties: 256
                         nullable: true
                         type: object
                       labels:
                         additionalProperties:
                           type: string
                         description: Labels to add.
+                        maxProperties: 256
                         nullable: true
                         type: object
                     type: object
                 type: object
+                x-kubernetes-validations:
+                - fieldPath: .privateKeySize
+                  message: must be at least 2048 for RSA
+                  rule: '!has(self.privateKeySize) || !has(self.privateKeyAlgorithm)
+                    || self.privateKeyAlgorithm != ''RSA'' || self.privateKeySize
+                    >= 2048'
+                - fieldPath: .privateKeySize
+                  message: must be 256, 384 or 521 for ECDSA
+                  rule: '!has(self.privateKeySize) || !has(self.privateKeyAlgorithm)
+                    || self.privateKeyAlgorithm != ''ECDSA'' || self.privateKeySize
+                    in [256, 384, 521]'
               consoleReplicas:
                 description: The number of console pods. Defaults to 2.
                 format: int32
@@ -4069,8 +4495,12 @@ spec:
                     additionalProperties:
                       type: string
                     description: Files for the main container, by absolute path.
+                    maxProperties: 64
                     nullable: true
                     type: object
+                    x-kubernetes-validations:
+                    - message: every path must be absolute
+                      rule: self.all(path, path.startsWith('/'))
                   podTemplate:
                     description: A strategic merge patch for the pod. The main container
                       has the component's name.
@@ -4084,14 +4514,25 @@ spec:
                             additionalProperties:
                               type: string
                             description: Annotations to add.
+                            maxProperties: 256
                             nullable: true
                             type: object
+                            x-kubernetes-validations:
+                            - message: cannot set materialize.cloud/generation
+                              reason: FieldValueForbidden
+                              rule: '!(''materialize.cloud/generation'' in self)'
                           labels:
                             additionalProperties:
                               type: string
                             description: Labels to add.
+                            maxProperties: 256
                             nullable: true
                             type: object
+                            x-kubernetes-validations:
+                            - message: cannot set a label that identifies or selects
+                                the instance's objects, such as materialize.cloud/name
+                              reason: FieldValueForbidden
+                              rule: self.all(key, !key.matches('^(materialize[.]cloud/(name|app|mz-resource-id|organization-name|organization-namespace|environment-id|cloud-identity)|[^/]*environmentd[.]materialize[.]cloud/.*|batch[.]kubernetes[.]io/.*|statefulset[.]kubernetes[.]io/pod-name|controller-revision-hash|pod-template-hash|job-name|controller-uid)$'))
                         type: object
                       spec:
                         description: Part of a pod spec. Containers, variables and
@@ -4108,7 +4549,26 @@ spec:
               environmentdExtraArgs:
                 description: Added to environmentd's arguments.
                 items:
+                  maxLength: 16384
                   type: string
+                  x-kubernetes-validations:
+                  - message: rollouts rely on this flag, so the function alone sets
+                      it
+                    reason: FieldValueForbidden
+                    rule: '!(self.split(''='', 2)[0] in [''--deploy-generation'',
+                      ''--environment-id'', ''--metadata-backend-url'', ''--persist-blob-url'',
+                      ''--persist-consensus-url'', ''--timestamp-oracle-url'', ''--external-login-password-mz-system'',
+                      ''--orchestrator-kubernetes-name-prefix'', ''--persist-pubsub-url'',
+                      ''--internal-persist-pubsub-listen-addr'', ''--listeners-config-path'',
+                      ''--tls-mode''])'
+                  - message: this label identifies or selects the instance's objects
+                    reason: FieldValueForbidden
+                    rule: '!self.startsWith(''--orchestrator-kubernetes-service-label='')
+                      || !(self.split(''='', 3)[1] in [''materialize.cloud/name'',
+                      ''materialize.cloud/app'', ''materialize.cloud/mz-resource-id'',
+                      ''materialize.cloud/organization-name'', ''materialize.cloud/organization-namespace'',
+                      ''materialize.cloud/environment-id'', ''materialize.cloud/cloud-identity''])'
+                maxItems: 256
                 nullable: true
                 type: array
               environmentdExtraEnv:
@@ -4206,6 +4666,18 @@ spec:
                   required:
                   - name
                   type: object
+                  x-kubernetes-validations:
+                  - fieldPath: .name
+                    message: rollouts rely on this variable, so the function alone
+                      sets it
+                    reason: FieldValueForbidden
+                    rule: '!(self.name in [''HOSTNAME'', ''MZ_DEPLOY_GENERATION'',
+                      ''MZ_ENVIRONMENT_ID'', ''MZ_METADATA_BACKEND_URL'', ''MZ_PERSIST_BLOB_URL'',
+                      ''MZ_PERSIST_CONSENSUS_URL'', ''MZ_TIMESTAMP_ORACLE_URL'', ''MZ_EXTERNAL_LOGIN_PASSWORD_MZ_SYSTEM'',
+                      ''MZ_ORCHESTRATOR_KUBERNETES_NAME_PREFIX'', ''MZ_PERSIST_PUBSUB_URL'',
+                      ''MZ_INTERNAL_PERSIST_PUBSUB_LISTEN_ADDR'', ''MZ_LISTENERS_CONFIG_PATH'',
+                      ''MZ_TLS_MODE''])'
+                maxItems: 256
                 nullable: true
                 type: array
               environmentdIamRoleArn:
@@ -4216,7 +4688,9 @@ spec:
                 description: |-
                   The environmentd image. Its tag decides the version, and the default
                   images of clusterd and balancerd.
+                maxLength: 1024
                 minLength: 1
+                pattern: ^\S*$
                 type: string
               environmentdResourceRequirements:
                 description: Replaces environmentd's default resources, whole.
@@ -4269,7 +4743,9 @@ spec:
                 description: |-
                   The version of an image whose tag does not give it, such as v26.30.1.
                   Required for an image that has a digest and no tag.
+                maxLength: 128
                 nullable: true
+                pattern: ^(v?[0-9]+\.[0-9]+\.[0-9]+([-+][-+.0-9A-Za-z]+)?)?$
                 type: string
               forcePromote:
                 description: |-
@@ -4305,6 +4781,7 @@ spec:
                       type: string
                   type: object
                   x-kubernetes-map-type: atomic
+                maxItems: 64
                 nullable: true
                 type: array
               inPlaceRollout:
@@ -4319,11 +4796,13 @@ spec:
                     description: The names that the certificate is valid for.
                     items:
                       type: string
+                    maxItems: 256
                     nullable: true
                     type: array
                   duration:
                     description: The certificate's lifetime, as a Go duration.
                     nullable: true
+                    pattern: ^([0-9.]+(ns|us|µs|ms|s|m|h))*$
                     type: string
                   issuerRef:
                     description: The issuer. Its presence turns TLS on.
@@ -4360,6 +4839,7 @@ spec:
                   renewBefore:
                     description: How long before expiry it is renewed, as a Go duration.
                     nullable: true
+                    pattern: ^([0-9.]+(ns|us|µs|ms|s|m|h))*$
                     type: string
                   secretTemplate:
                     description: Metadata of the Secret that cert-manager writes.
@@ -4369,23 +4849,38 @@ spec:
                         additionalProperties:
                           type: string
                         description: Annotations to add.
+                        maxProperties: 256
                         nullable: true
                         type: object
                       labels:
                         additionalProperties:
                           type: string
                         description: Labels to add.
+                        maxProperties: 256
                         nullable: true
                         type: object
                     type: object
                 type: object
+                x-kubernetes-validations:
+                - fieldPath: .privateKeySize
+                  message: must be at least 2048 for RSA
+                  rule: '!has(self.privateKeySize) || !has(self.privateKeyAlgorithm)
+                    || self.privateKeyAlgorithm != ''RSA'' || self.privateKeySize
+                    >= 2048'
+                - fieldPath: .privateKeySize
+                  message: must be 256, 384 or 521 for ECDSA
+                  rule: '!has(self.privateKeySize) || !has(self.privateKeyAlgorithm)
+                    || self.privateKeyAlgorithm != ''ECDSA'' || self.privateKeySize
+                    in [256, 384, 521]'
               jobs:
                 description: The handoff, setup and canary Jobs.
                 nullable: true
                 properties:
                   image:
                     description: Replaces the function's own image.
+                    maxLength: 1024
                     nullable: true
+                    pattern: ^\S*$
                     type: string
                   podTemplate:
                     description: A strategic merge patch for their pods. The container
@@ -4400,14 +4895,25 @@ spec:
                             additionalProperties:
                               type: string
                             description: Annotations to add.
+                            maxProperties: 256
                             nullable: true
                             type: object
+                            x-kubernetes-validations:
+                            - message: cannot set materialize.cloud/generation
+                              reason: FieldValueForbidden
+                              rule: '!(''materialize.cloud/generation'' in self)'
                           labels:
                             additionalProperties:
                               type: string
                             description: Labels to add.
+                            maxProperties: 256
                             nullable: true
                             type: object
+                            x-kubernetes-validations:
+                            - message: cannot set a label that identifies or selects
+                                the instance's objects, such as materialize.cloud/name
+                              reason: FieldValueForbidden
+                              rule: self.all(key, !key.matches('^(materialize[.]cloud/(name|app|mz-resource-id|organization-name|organization-namespace|environment-id|cloud-identity)|[^/]*environmentd[.]materialize[.]cloud/.*|batch[.]kubernetes[.]io/.*|statefulset[.]kubernetes[.]io/pod-name|controller-revision-hash|pod-template-hash|job-name|controller-uid)$'))
                         type: object
                       spec:
                         description: Part of a pod spec. Containers, variables and
@@ -4502,6 +5008,11 @@ spec:
                           type: object
                           x-kubernetes-map-type: atomic
                       type: object
+                      x-kubernetes-validations:
+                      - message: must have either an ipBlock or selectors
+                        reason: FieldValueForbidden
+                        rule: has(self.ipBlock) != (has(self.podSelector) || has(self.namespaceSelector))
+                    maxItems: 256
                     nullable: true
                     type: array
                   console:
@@ -4583,6 +5094,11 @@ spec:
                           type: object
                           x-kubernetes-map-type: atomic
                       type: object
+                      x-kubernetes-validations:
+                      - message: must have either an ipBlock or selectors
+                        reason: FieldValueForbidden
+                        rule: has(self.ipBlock) != (has(self.podSelector) || has(self.namespaceSelector))
+                    maxItems: 256
                     nullable: true
                     type: array
                   egress:
@@ -4692,6 +5208,7 @@ spec:
                           type: array
                           x-kubernetes-list-type: atomic
                       type: object
+                    maxItems: 256
                     nullable: true
                     type: array
                   http:
@@ -4773,6 +5290,11 @@ spec:
                           type: object
                           x-kubernetes-map-type: atomic
                       type: object
+                      x-kubernetes-validations:
+                      - message: must have either an ipBlock or selectors
+                        reason: FieldValueForbidden
+                        rule: has(self.ipBlock) != (has(self.podSelector) || has(self.namespaceSelector))
+                    maxItems: 256
                     nullable: true
                     type: array
                   metrics:
@@ -4855,6 +5377,11 @@ spec:
                           type: object
                           x-kubernetes-map-type: atomic
                       type: object
+                      x-kubernetes-validations:
+                      - message: must have either an ipBlock or selectors
+                        reason: FieldValueForbidden
+                        rule: has(self.ipBlock) != (has(self.podSelector) || has(self.namespaceSelector))
+                    maxItems: 256
                     nullable: true
                     type: array
                   policy:
@@ -4951,6 +5478,11 @@ spec:
                           type: object
                           x-kubernetes-map-type: atomic
                       type: object
+                      x-kubernetes-validations:
+                      - message: must have either an ipBlock or selectors
+                        reason: FieldValueForbidden
+                        rule: has(self.ipBlock) != (has(self.podSelector) || has(self.namespaceSelector))
+                    maxItems: 256
                     nullable: true
                     type: array
                 type: object
@@ -4958,14 +5490,25 @@ spec:
                 additionalProperties:
                   type: string
                 description: Annotations of environmentd's and clusterd's pods.
+                maxProperties: 256
                 nullable: true
                 type: object
+                x-kubernetes-validations:
+                - message: cannot set materialize.cloud/generation
+                  reason: FieldValueForbidden
+                  rule: '!(''materialize.cloud/generation'' in self)'
               podLabels:
                 additionalProperties:
                   type: string
                 description: Labels of environmentd's and clusterd's pods.
+                maxProperties: 256
                 nullable: true
                 type: object
+                x-kubernetes-validations:
+                - message: cannot set a label that identifies or selects the instance's
+                    objects, such as materialize.cloud/name
+                  reason: FieldValueForbidden
+                  rule: self.all(key, !key.matches('^(materialize[.]cloud/(name|app|mz-resource-id|organization-name|organization-namespace|environment-id|cloud-identity)|[^/]*environmentd[.]materialize[.]cloud/.*|batch[.]kubernetes[.]io/.*|statefulset[.]kubernetes[.]io/pod-name|controller-revision-hash|pod-template-hash|job-name|controller-uid)$'))
               requestRollout:
                 default: 00000000-0000-0000-0000-000000000000
                 description: |-
@@ -5103,7 +5646,9 @@ spec:
                       type: array
                     image:
                       description: The container's image.
+                      maxLength: 1024
                       minLength: 1
+                      pattern: ^\S*$
                       type: string
                     name:
                       description: The check's name in status.
@@ -5123,14 +5668,25 @@ spec:
                               additionalProperties:
                                 type: string
                               description: Annotations to add.
+                              maxProperties: 256
                               nullable: true
                               type: object
+                              x-kubernetes-validations:
+                              - message: cannot set materialize.cloud/generation
+                                reason: FieldValueForbidden
+                                rule: '!(''materialize.cloud/generation'' in self)'
                             labels:
                               additionalProperties:
                                 type: string
                               description: Labels to add.
+                              maxProperties: 256
                               nullable: true
                               type: object
+                              x-kubernetes-validations:
+                              - message: cannot set a label that identifies or selects
+                                  the instance's objects, such as materialize.cloud/name
+                                reason: FieldValueForbidden
+                                rule: self.all(key, !key.matches('^(materialize[.]cloud/(name|app|mz-resource-id|organization-name|organization-namespace|environment-id|cloud-identity)|[^/]*environmentd[.]materialize[.]cloud/.*|batch[.]kubernetes[.]io/.*|statefulset[.]kubernetes[.]io/pod-name|controller-revision-hash|pod-template-hash|job-name|controller-uid)$'))
                           type: object
                         spec:
                           description: Part of a pod spec. Containers, variables and
@@ -5209,19 +5765,28 @@ spec:
                 additionalProperties:
                   type: string
                 description: Annotations of the created account.
+                maxProperties: 256
                 nullable: true
                 type: object
               serviceAccountLabels:
                 additionalProperties:
                   type: string
                 description: Labels of the created account.
+                maxProperties: 256
                 nullable: true
                 type: object
+                x-kubernetes-validations:
+                - message: cannot set a label that identifies or selects the instance's
+                    objects, such as materialize.cloud/name
+                  reason: FieldValueForbidden
+                  rule: self.all(key, !key.matches('^(materialize[.]cloud/(name|app|mz-resource-id|organization-name|organization-namespace|environment-id|cloud-identity)|[^/]*environmentd[.]materialize[.]cloud/.*|batch[.]kubernetes[.]io/.*|statefulset[.]kubernetes[.]io/pod-name|controller-revision-hash|pod-template-hash|job-name|controller-uid)$'))
               serviceAccountName:
                 description: |-
                   An existing account for environmentd and clusterd. Without it, one is
                   created with this resource's name.
+                maxLength: 253
                 nullable: true
+                pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)?$
                 type: string
               setup:
                 description: SQL scripts, each run once as mz_system, in order, when
@@ -5300,7 +5865,9 @@ spec:
                 description: |-
                   A ConfigMap whose system-params.json holds system parameters. Edits to its
                   contents apply live.
+                maxLength: 253
                 nullable: true
+                pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)?$
                 type: string
               systemParameters:
                 description: |-
@@ -5313,6 +5880,33 @@ spec:
             - backendSecretName
             - environmentdImageRef
             type: object
+            x-kubernetes-validations:
+            - fieldPath: .environmentdVersion
+              message: an image with a digest and no tag needs its version
+              reason: FieldValueRequired
+              rule: (has(self.environmentdVersion) && self.environmentdVersion.size()
+                > 0) || !self.environmentdImageRef.matches('^([^@]*/)?[^/:@]*@')
+            - fieldPath: .systemParameters
+              message: cannot be set beside spec.systemParameterConfigmapName
+              reason: FieldValueForbidden
+              rule: '!has(self.systemParameters) || !has(self.systemParameterConfigmapName)
+                || self.systemParameterConfigmapName.size() == 0'
+            - fieldPath: .balancerd.service.type
+              message: 'anyone who reaches the load balancer could use the database:
+                set spec.authenticatorKind, or spec.allowUnauthenticatedExposure'
+              reason: FieldValueForbidden
+              rule: '!has(self.balancerd) || !has(self.balancerd.service) || !has(self.balancerd.service.type)
+                || self.balancerd.service.type != ''LoadBalancer'' || (has(self.authenticatorKind)
+                && self.authenticatorKind != ''None'') || (has(self.allowUnauthenticatedExposure)
+                && self.allowUnauthenticatedExposure)'
+            - fieldPath: .console.service.type
+              message: 'anyone who reaches the load balancer could use the database:
+                set spec.authenticatorKind, or spec.allowUnauthenticatedExposure'
+              reason: FieldValueForbidden
+              rule: '!has(self.console) || !has(self.console.service) || !has(self.console.service.type)
+                || self.console.service.type != ''LoadBalancer'' || (has(self.authenticatorKind)
+                && self.authenticatorKind != ''None'') || (has(self.allowUnauthenticatedExposure)
+                && self.allowUnauthenticatedExposure)'
           status:
             description: Status is what is true of the instance.
             properties:

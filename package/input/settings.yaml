@@ -304,6 +304,12 @@ spec:
           fullnameOverride:
             description: 'Accepted and unused: it concerns the operator''s own pods.'
             type: string
+          function:
+            description: 'For the Helm chart: the spec of Crossplane''s Function.'
+            x-kubernetes-preserve-unknown-fields: true
+          global:
+            description: 'Accepted and unused: Helm shares it among charts.'
+            x-kubernetes-preserve-unknown-fields: true
           job:
             description: The Jobs that run the function's own binary.
             properties:
@@ -753,27 +759,27 @@ spec:
                 description: The class of the scratch volumes.
                 properties:
                   allowVolumeExpansion:
-                    description: Accepted and unused.
+                    description: For the class that the Helm chart creates.
                     type: boolean
                   create:
-                    description: 'Gives a warning when true: the function creates
-                      no StorageClass.'
+                    description: Has the Helm chart create the class. The function
+                      itself creates none.
                     type: boolean
                   name:
                     description: The class's name. Without one, clusterd has no scratch
                       disk.
                     type: string
                   parameters:
-                    description: Accepted and unused.
+                    description: For the class that the Helm chart creates.
                     x-kubernetes-preserve-unknown-fields: true
                   provisioner:
-                    description: Accepted and unused.
+                    description: For the class that the Helm chart creates.
                     type: string
                   reclaimPolicy:
-                    description: Accepted and unused.
+                    description: For the class that the Helm chart creates.
                     type: string
                   volumeBindingMode:
-                    description: Accepted and unused.
+                    description: For the class that the Helm chart creates.
                     type: string
                 type: object
             type: object
@@ -803,9 +809,11 @@ spec:
                         description: The names that the certificate is valid for.
                         items:
                           type: string
+                        maxItems: 256
                         type: array
                       duration:
                         description: The certificate's lifetime, as a Go duration.
+                        pattern: ^([0-9.]+(ns|us|µs|ms|s|m|h))*$
                         type: string
                       issuerRef:
                         description: The issuer. Its presence turns TLS on.
@@ -838,6 +846,7 @@ spec:
                       renewBefore:
                         description: How long before expiry it is renewed, as a Go
                           duration.
+                        pattern: ^([0-9.]+(ns|us|µs|ms|s|m|h))*$
                         type: string
                       secretTemplate:
                         description: Metadata of the Secret that cert-manager writes.
@@ -846,14 +855,27 @@ spec:
                             additionalProperties:
                               type: string
                             description: Annotations to add.
+                            maxProperties: 256
                             type: object
                           labels:
                             additionalProperties:
                               type: string
                             description: Labels to add.
+                            maxProperties: 256
                             type: object
                         type: object
                     type: object
+                    x-kubernetes-validations:
+                    - fieldPath: .privateKeySize
+                      message: must be at least 2048 for RSA
+                      rule: '!has(self.privateKeySize) || !has(self.privateKeyAlgorithm)
+                        || self.privateKeyAlgorithm != ''RSA'' || self.privateKeySize
+                        >= 2048'
+                    - fieldPath: .privateKeySize
+                      message: must be 256, 384 or 521 for ECDSA
+                      rule: '!has(self.privateKeySize) || !has(self.privateKeyAlgorithm)
+                        || self.privateKeyAlgorithm != ''ECDSA'' || self.privateKeySize
+                        in [256, 384, 521]'
                   consoleExternal:
                     description: The default of spec.consoleExternalCertificateSpec.
                     properties:
@@ -861,9 +883,11 @@ spec:
                         description: The names that the certificate is valid for.
                         items:
                           type: string
+                        maxItems: 256
                         type: array
                       duration:
                         description: The certificate's lifetime, as a Go duration.
+                        pattern: ^([0-9.]+(ns|us|µs|ms|s|m|h))*$
                         type: string
                       issuerRef:
                         description: The issuer. Its presence turns TLS on.
@@ -896,6 +920,7 @@ spec:
                       renewBefore:
                         description: How long before expiry it is renewed, as a Go
                           duration.
+                        pattern: ^([0-9.]+(ns|us|µs|ms|s|m|h))*$
                         type: string
                       secretTemplate:
                         description: Metadata of the Secret that cert-manager writes.
@@ -904,14 +929,27 @@ spec:
                             additionalProperties:
                               type: string
                             description: Annotations to add.
+                            maxProperties: 256
                             type: object
                           labels:
                             additionalProperties:
                               type: string
                             description: Labels to add.
+                            maxProperties: 256
                             type: object
                         type: object
                     type: object
+                    x-kubernetes-validations:
+                    - fieldPath: .privateKeySize
+                      message: must be at least 2048 for RSA
+                      rule: '!has(self.privateKeySize) || !has(self.privateKeyAlgorithm)
+                        || self.privateKeyAlgorithm != ''RSA'' || self.privateKeySize
+                        >= 2048'
+                    - fieldPath: .privateKeySize
+                      message: must be 256, 384 or 521 for ECDSA
+                      rule: '!has(self.privateKeySize) || !has(self.privateKeyAlgorithm)
+                        || self.privateKeyAlgorithm != ''ECDSA'' || self.privateKeySize
+                        in [256, 384, 521]'
                   internal:
                     description: The default of spec.internalCertificateSpec.
                     properties:
@@ -919,9 +957,11 @@ spec:
                         description: The names that the certificate is valid for.
                         items:
                           type: string
+                        maxItems: 256
                         type: array
                       duration:
                         description: The certificate's lifetime, as a Go duration.
+                        pattern: ^([0-9.]+(ns|us|µs|ms|s|m|h))*$
                         type: string
                       issuerRef:
                         description: The issuer. Its presence turns TLS on.
@@ -954,6 +994,7 @@ spec:
                       renewBefore:
                         description: How long before expiry it is renewed, as a Go
                           duration.
+                        pattern: ^([0-9.]+(ns|us|µs|ms|s|m|h))*$
                         type: string
                       secretTemplate:
                         description: Metadata of the Secret that cert-manager writes.
@@ -962,14 +1003,27 @@ spec:
                             additionalProperties:
                               type: string
                             description: Annotations to add.
+                            maxProperties: 256
                             type: object
                           labels:
                             additionalProperties:
                               type: string
                             description: Labels to add.
+                            maxProperties: 256
                             type: object
                         type: object
                     type: object
+                    x-kubernetes-validations:
+                    - fieldPath: .privateKeySize
+                      message: must be at least 2048 for RSA
+                      rule: '!has(self.privateKeySize) || !has(self.privateKeyAlgorithm)
+                        || self.privateKeyAlgorithm != ''RSA'' || self.privateKeySize
+                        >= 2048'
+                    - fieldPath: .privateKeySize
+                      message: must be 256, 384 or 521 for ECDSA
+                      rule: '!has(self.privateKeySize) || !has(self.privateKeyAlgorithm)
+                        || self.privateKeyAlgorithm != ''ECDSA'' || self.privateKeySize
+                        in [256, 384, 521]'
                 type: object
             type: object
         type: object

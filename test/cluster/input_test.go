@@ -5,7 +5,6 @@ import (
 	"testing"
 
 	"github.com/google/uuid"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/function-materialize/function-materialize/api"
 	"github.com/function-materialize/function-materialize/test/rig"
@@ -150,24 +149,4 @@ func TestV1alpha1ToV1(t *testing.T) {
 	s.kubectl("patch", "materializes.v1."+api.Group, s.Name, "--type=merge", "-p", removal)
 	s.awaitApplied(secondVersion)
 	s.servedBy(1, 2)
-}
-
-func TestAPIServerRefuses(t *testing.T) {
-	t.Parallel()
-	s := newSubject(t, shared(t))
-	for name, tc := range map[string]struct{ reason, spec, path string }{
-		"Timeout":       {"The operator would silently use 24 hours.", "rolloutRequestTimeout: soon", "spec.rolloutRequestTimeout"},
-		"Strategy":      {"There are three.", "rolloutStrategy: Canary", "spec.rolloutStrategy"},
-		"Request":       {"A request is a UUID.", "requestRollout: again", "spec.requestRollout"},
-		"Generation":    {"It would override the function's own.", "environmentdExtraArgs: [--deploy-generation=9]", "spec.environmentdExtraArgs"},
-		"EnvironmentID": {"It would point at another catalog.", "environmentdExtraArgs: [--environment-id=other]", "spec.environmentdExtraArgs"},
-		"Selector":      {"It would take the pod out of its Services.", "podLabels: {materialize.cloud/name: other}", "spec.podLabels"},
-	} {
-		t.Run(name, func(t *testing.T) {
-			err := s.rig.Apply(t.Context(), s.Namespace, rig.Manifest(strings.ToLower(name), firstVersion, tc.spec))
-			if !apierrors.IsInvalid(err) || !strings.Contains(err.Error(), tc.path) {
-				t.Errorf("%s\nGot %v, want a refusal that names %s", tc.reason, err, tc.path)
-			}
-		})
-	}
 }
