@@ -24,6 +24,17 @@ func (t *Text) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
+// Number is a decimal that may be written in quotes.
+type Number float64
+
+// UnmarshalJSON implements json.Unmarshaler.
+func (n *Number) UnmarshalJSON(data []byte) error {
+	if json.Unmarshal(bytes.Trim(data, `"`), (*float64)(n)) != nil {
+		return &json.UnmarshalTypeError{Value: string(data), Type: reflect.TypeFor[Number]()}
+	}
+	return nil
+}
+
 // Selector is node labels, whose values are read as Text.
 type Selector map[string]string
 

@@ -1,8 +1,6 @@
 package input
 
 import (
-	"encoding/json"
-
 	corev1 "k8s.io/api/core/v1"
 	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
@@ -56,9 +54,7 @@ type Args struct {
 	// Logs the statements of built-in users too. Defaults to true.
 	EnableInternalStatementLogging bool `json:"enableInternalStatementLogging,omitempty"`
 	// The highest share of statements that is logged, from 0 to 1. Defaults to 0.99.
-	// +kubebuilder:validation:Schemaless
-	// +kubebuilder:validation:Type=number
-	StatementLoggingMaxSampleRate json.Number `json:"statementLoggingMaxSampleRate,omitempty"`
+	StatementLoggingMaxSampleRate *Number `json:"statementLoggingMaxSampleRate,omitempty"`
 	// The rate of the statement log, in bytes per second.
 	StatementLoggingTargetDataRate *int64 `json:"statementLoggingTargetDataRate,omitempty"`
 	// Gives the licence key to images below v0.153. Later ones always get it.

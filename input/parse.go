@@ -51,28 +51,42 @@ func overDefaults(values []byte) ([]byte, error) {
 	if err != nil || len(bytes.TrimSpace(values)) == 0 {
 		return base, err
 	}
-	sections := map[string]json.RawMessage{}
-	if err := json.Unmarshal(values, &sections); err != nil {
+	var patch sections
+	if err := json.Unmarshal(values, &patch); err != nil {
 		return nil, fmt.Errorf("the settings are not a map of keys: %w", err)
 	}
-	if sections == nil {
+	if patch == nil {
 		return base, nil
 	}
-	// "balancerd:" with its keys commented out must not delete every balancerd.
-	maps.DeleteFunc(sections, func(_ string, section json.RawMessage) bool { return string(section) == "null" })
-	patch, err := json.Marshal(sections)
+	patch.dropEmpty()
+	if operator := (sections{}); json.Unmarshal(patch["operator"], &operator) == nil {
+		operator.dropEmpty()
+		if patch["operator"], err = json.Marshal(operator); err != nil {
+			return nil, err
+		}
+	}
+	text, err := json.Marshal(patch)
 	if err != nil {
 		return nil, err
 	}
-	return jsonpatch.MergePatch(base, patch)
+	return jsonpatch.MergePatch(base, text)
 }
 
-// normalize gives a removed key the default of the operator's binary.
+// sections are the keys at the top of a values file, or under operator.
+type sections map[string]json.RawMessage
+
+// dropEmpty keeps "balancerd:", with its keys commented out, from deleting every balancerd.
+func (s sections) dropEmpty() {
+	maps.DeleteFunc(s, func(_ string, section json.RawMessage) bool { return string(section) == "null" })
+}
+
+// normalize gives a removed or empty key the value that the operator would then have.
 func (s *Settings) normalize() {
 	o := &s.Operator
 	o.CloudProvider.Type = strings.ToLower(o.CloudProvider.Type)
 	o.Image.PullPolicy = cmp.Or(o.Image.PullPolicy, corev1.PullAlways)
-	o.SecretsController = cmp.Or(o.SecretsController, "kubernetes")
+	o.Image.Tag = cmp.Or(o.Image.Tag, defaultConsoleTag)
+	o.SecretsController = cmp.Or(o.SecretsController, defaultSecretsController)
 }
 
 func (s *Settings) warnings(unknown []error) []string {
@@ -84,9 +98,6 @@ func (s *Settings) warnings(unknown []error) []string {
 		}
 	}
 	slices.Sort(warnings)
-	if s.Storage.StorageClass.Create {
-		warnings = append(warnings, "setting storage.storageClass.create has no effect: create the StorageClass yourself")
-	}
 	if s.Operator.CloudProvider.Providers.GCP.NodeUpgradeRolloutTrigger.Enabled {
 		warnings = append(warnings, "setting operator.cloudProvider.providers.gcp.nodeUpgradeRolloutTrigger has no effect: nothing watches for node upgrades")
 	}
@@ -108,7 +119,7 @@ func describe(t reflect.Type) string {
 	switch kind := t.Kind(); {
 	case t == reflect.TypeFor[Resources]():
 		return "requests and limits with quantities such as 500m or 4Gi"
-	case t == reflect.TypeFor[json.Number]():
+	case t == reflect.TypeFor[Number]():
 		return "a number"
 	case kind == reflect.String:
 		return "a string"

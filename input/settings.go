@@ -54,6 +54,10 @@ type Settings struct {
 	// Certificates.
 	TLS TLS `json:"tls,omitzero"`
 
+	// For the Helm chart: the spec of Crossplane's Function.
+	Function *extv1.JSON `json:"function,omitempty"`
+	// Accepted and unused: Helm shares it among charts.
+	Global *extv1.JSON `json:"global,omitempty"`
 	// Accepted and unused: it concerns the operator's own pods.
 	RBAC *extv1.JSON `json:"rbac,omitempty"`
 	// Accepted and unused: it concerns the operator's own pods.
@@ -146,21 +150,21 @@ type Storage struct {
 	StorageClass StorageClass `json:"storageClass,omitzero"`
 }
 
-// StorageClass names an existing StorageClass.
+// StorageClass names a StorageClass. The function uses only the name.
 type StorageClass struct {
 	// The class's name. Without one, clusterd has no scratch disk.
 	Name string `json:"name,omitempty"`
-	// Gives a warning when true: the function creates no StorageClass.
+	// Has the Helm chart create the class. The function itself creates none.
 	Create bool `json:"create,omitempty"`
-	// Accepted and unused.
+	// For the class that the Helm chart creates.
 	Provisioner string `json:"provisioner,omitempty"`
-	// Accepted and unused.
+	// For the class that the Helm chart creates.
 	Parameters *extv1.JSON `json:"parameters,omitempty"`
-	// Accepted and unused.
+	// For the class that the Helm chart creates.
 	AllowVolumeExpansion bool `json:"allowVolumeExpansion,omitempty"`
-	// Accepted and unused.
+	// For the class that the Helm chart creates.
 	ReclaimPolicy string `json:"reclaimPolicy,omitempty"`
-	// Accepted and unused.
+	// For the class that the Helm chart creates.
 	VolumeBindingMode string `json:"volumeBindingMode,omitempty"`
 }
 

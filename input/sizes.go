@@ -19,13 +19,9 @@ type Size struct {
 	// The cost, as a decimal in quotes.
 	CreditsPerHour string `json:"credits_per_hour,omitempty"`
 	// The limit, in cores.
-	// +kubebuilder:validation:Schemaless
-	// +kubebuilder:validation:Type=number
-	CPULimit json.Number `json:"cpu_limit,omitempty"`
+	CPULimit *Number `json:"cpu_limit,omitempty"`
 	// The request, in cores. Defaults to the limit.
-	// +kubebuilder:validation:Schemaless
-	// +kubebuilder:validation:Type=number
-	CPURequest json.Number `json:"cpu_request,omitempty"`
+	CPURequest *Number `json:"cpu_request,omitempty"`
 	// Whether each worker has a core to itself.
 	CPUExclusive *bool `json:"cpu_exclusive,omitempty"`
 	// The memory, such as 3881MiB.
@@ -99,9 +95,9 @@ func (s *Settings) adjust(entry map[string]any, size Size) {
 
 	entry["swap_enabled"], entry["selectors"], entry["is_cc"] = swap, selectors, true
 	// environmentd wants numbers, even where the values file quotes them.
-	for key, cores := range map[string]json.Number{"cpu_limit": size.CPULimit, "cpu_request": size.CPURequest} {
-		if number, err := cores.Float64(); err == nil {
-			entry[key] = number
+	for key, cores := range map[string]*Number{"cpu_limit": size.CPULimit, "cpu_request": size.CPURequest} {
+		if cores != nil {
+			entry[key] = *cores
 		}
 	}
 }

@@ -106,10 +106,8 @@ func (a *Args) validate(path *field.Path) field.ErrorList {
 		}),
 		validatePorts(path, map[string]int32{"consoleHttpPort": a.ConsoleHTTPPort}),
 	)
-	if text := a.StatementLoggingMaxSampleRate; text != "" {
-		if rate, err := text.Float64(); err != nil || rate < 0 || rate > 1 {
-			errs = append(errs, field.Invalid(path.Child("statementLoggingMaxSampleRate"), text, "must be from 0 to 1"))
-		}
+	if rate := a.StatementLoggingMaxSampleRate; rate != nil && (*rate < 0 || *rate > 1) {
+		errs = append(errs, field.Invalid(path.Child("statementLoggingMaxSampleRate"), *rate, "must be from 0 to 1"))
 	}
 	if rate := a.StatementLoggingTargetDataRate; rate != nil && *rate <= 0 {
 		errs = append(errs, field.Invalid(path.Child("statementLoggingTargetDataRate"), *rate, "must be above 0"))
@@ -181,11 +179,11 @@ func (s Size) validate(path *field.Path) field.ErrorList {
 	if s.Workers < 1 {
 		errs = append(errs, field.Invalid(path.Child("workers"), s.Workers, "must be at least 1"))
 	}
-	if strings.HasPrefix(string(s.CPULimit), "-") {
-		errs = append(errs, field.Invalid(path.Child("cpu_limit"), s.CPULimit, "must not be negative"))
+	if s.CPULimit != nil && *s.CPULimit < 0 {
+		errs = append(errs, field.Invalid(path.Child("cpu_limit"), *s.CPULimit, "must not be negative"))
 	}
-	if strings.HasPrefix(string(s.CPURequest), "-") {
-		errs = append(errs, field.Invalid(path.Child("cpu_request"), s.CPURequest, "must not be negative"))
+	if s.CPURequest != nil && *s.CPURequest < 0 {
+		errs = append(errs, field.Invalid(path.Child("cpu_request"), *s.CPURequest, "must not be negative"))
 	}
 	return errs
 }

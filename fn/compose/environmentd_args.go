@@ -103,8 +103,8 @@ func (in *Instance) parameterDefaults() []string {
 	if args.EnableInternalStatementLogging {
 		defaults = append(defaults, "enable_internal_statement_logging=true")
 	}
-	if rate, err := args.StatementLoggingMaxSampleRate.Float64(); err == nil {
-		defaults = append(defaults, "statement_logging_max_sample_rate="+strconv.FormatFloat(rate, 'f', -1, 64))
+	if rate := args.StatementLoggingMaxSampleRate; rate != nil {
+		defaults = append(defaults, "statement_logging_max_sample_rate="+strconv.FormatFloat(float64(*rate), 'f', -1, 64))
 	}
 	if rate := args.StatementLoggingTargetDataRate; rate != nil {
 		defaults = append(defaults, "statement_logging_target_data_rate="+decimal(*rate))

@@ -102,7 +102,7 @@ func sizesTable(sizes map[string]input.Size) string {
 	}
 	for _, name := range slices.SortedFunc(maps.Keys(sizes), func(a, b string) int { return cmp.Or(cmp.Compare(cost(a), cost(b)), cmp.Compare(a, b)) }) {
 		s := sizes[name]
-		table.WriteString(row(code(name), fmt.Sprint(s.Workers), fmt.Sprint(s.Scale), fmt.Sprint(*s.CPUExclusive), s.CPULimit.String(), s.MemoryLimit, s.DiskLimit, s.CreditsPerHour))
+		table.WriteString(row(code(name), fmt.Sprint(s.Workers), fmt.Sprint(s.Scale), fmt.Sprint(*s.CPUExclusive), fmt.Sprint(*s.CPULimit), s.MemoryLimit, s.DiskLimit, s.CreditsPerHour))
 	}
 	return table.String()
 }
