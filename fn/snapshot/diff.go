@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"google.golang.org/protobuf/proto"
+	vtstructpb "github.com/planetscale/vtprotobuf/types/known/structpb"
 	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/function-materialize/function-materialize/fn/wire"
@@ -58,11 +58,11 @@ func join(path, name string) string {
 }
 
 func (d *differ) value(path string, from, to *structpb.Value) {
-	if from.GetStructValue() != nil && to.GetStructValue() != nil {
-		d.members(path, from.GetStructValue().GetFields(), to.GetStructValue().GetFields())
+	if (*vtstructpb.Value)(from).EqualVT((*vtstructpb.Value)(to)) {
 		return
 	}
-	if proto.Equal(from, to) {
+	if from.GetStructValue() != nil && to.GetStructValue() != nil {
+		d.members(path, from.GetStructValue().GetFields(), to.GetStructValue().GetFields())
 		return
 	}
 	before := len(*d)

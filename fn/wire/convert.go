@@ -17,15 +17,17 @@ import (
 // Conversions are most of a call's work, so they go between JSON tokens and wire
 // values directly, with no tree of interfaces between.
 type converter struct {
-	text    bytes.Buffer
+	text bytes.Buffer
+	// source is what is being parsed. Strings without escapes are slices of it.
+	source  string
 	decoder jsontext.Decoder
 	encoder jsontext.Encoder
 }
 
 var converters = sync.Pool{New: func() any { return &converter{} }}
 
-// Both sides are maps, so no name can repeat; and encoding/json has its own way with bad UTF-8.
-var lenient = []jsontext.Options{jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)}
+// Both sides are maps, so looking for repeated names would only cost time.
+var unchecked = jsontext.AllowDuplicateNames(true)
 
 func convert[T any](use func(*converter) (T, error)) (T, error) {
 	c, _ := converters.Get().(*converter)
@@ -72,7 +74,8 @@ func (o Object) Into(typed any) error {
 }
 
 func (c *converter) parse() (*structpb.Value, error) {
-	c.decoder.Reset(&c.text, lenient...)
+	c.source = c.text.String()
+	c.decoder.Reset(&c.text, unchecked)
 	v, err := c.read()
 	if err != nil {
 		return nil, fmt.Errorf("cannot parse JSON: %w", err)
@@ -81,13 +84,15 @@ func (c *converter) parse() (*structpb.Value, error) {
 }
 
 func (c *converter) read() (*structpb.Value, error) {
+	if c.decoder.PeekKind() == '"' {
+		text, err := c.readText()
+		return NewText(text), err
+	}
 	token, err := c.decoder.ReadToken()
 	if err != nil {
 		return nil, err
 	}
 	switch token.Kind() {
-	case '"':
-		return NewText(token.String()), nil
 	case '0':
 		return structpb.NewNumberValue(token.Float()), nil
 	case 't', 'f':
@@ -100,18 +105,32 @@ func (c *converter) read() (*structpb.Value, error) {
 	return structpb.NewNullValue(), nil
 }
 
+func (c *converter) readText() (string, error) {
+	quoted, err := c.decoder.ReadValue()
+	if err != nil {
+		return "", err
+	}
+	if bytes.IndexByte(quoted, '\\') >= 0 {
+		text, err := jsontext.AppendUnquote(make([]byte, 0, len(quoted)), quoted)
+		return string(text), err
+	}
+	end := int(c.decoder.InputOffset())
+	return c.source[end-len(quoted)+1 : end-1], nil
+}
+
 func (c *converter) readMap() (*structpb.Value, error) {
 	v := NewMap()
-	for fields := v.GetStructValue().GetFields(); ; {
-		token, err := c.decoder.ReadToken()
-		if err != nil || token.Kind() == '}' {
-			return v, err
+	for fields := v.GetStructValue().GetFields(); c.decoder.PeekKind() != '}'; {
+		name, err := c.readText()
+		if err != nil {
+			return nil, err
 		}
-		name := token.String()
 		if fields[name], err = c.read(); err != nil {
 			return nil, err
 		}
 	}
+	_, err := c.decoder.ReadToken()
+	return v, err
 }
 
 func (c *converter) readList() (*structpb.Value, error) {
@@ -128,7 +147,7 @@ func (c *converter) readList() (*structpb.Value, error) {
 }
 
 func (c *converter) print(o Object) error {
-	c.encoder.Reset(&c.text, lenient...)
+	c.encoder.Reset(&c.text, unchecked)
 	return c.writeMap(o.Struct.GetFields())
 }
 
