@@ -77,13 +77,7 @@ func (s *story) do(d *datadriven.TestData) {
 	case "wait":
 		s.facts.Now = s.facts.Now.Add(s.duration(words[0]))
 	case "lose":
-		n := s.number(words[0])
-		seen := s.facts.Generations[n]
-		seen.Snapshot = seen.Snapshot && !slices.Contains(words, "snapshot")
-		seen.StatefulSet = seen.StatefulSet && !slices.Contains(words, "statefulset")
-		s.unready[n] = slices.Contains(words, "readiness")
-		seen.Ready = seen.StatefulSet && !s.unready[n]
-		s.facts.Generations[n] = seen
+		s.lose(s.number(words[0]), words[1:]...)
 	case "restore":
 		s.record = api.Record{}
 		for n, seen := range s.facts.Generations {
@@ -178,6 +172,15 @@ func (s *story) report(n int64, what, boot string) {
 	if slices.Contains([]api.LeaderState{api.Initializing, api.ReadyToPromote, api.Promoting, api.IsLeader}, api.LeaderState(what)) {
 		seen.Report.Reason, seen.Report.State = "", api.LeaderState(what)
 	}
+	s.facts.Generations[n] = seen
+}
+
+func (s *story) lose(n int64, what ...string) {
+	seen := s.facts.Generations[n]
+	seen.Snapshot = seen.Snapshot && !slices.Contains(what, "snapshot")
+	seen.StatefulSet = seen.StatefulSet && !slices.Contains(what, "statefulset")
+	s.unready[n] = slices.Contains(what, "readiness")
+	seen.Ready = seen.StatefulSet && !s.unready[n]
 	s.facts.Generations[n] = seen
 }
 
