@@ -1,6 +1,8 @@
 # Every target builds or fetches what it needs. Programs go to bin/, the rest to .cache/.
 
 export CGO_ENABLED := 0
+# Property tests draw the same cases every time. 0 draws new ones.
+export RAPID_SEED ?= 1
 MAKEFLAGS += --no-print-directory
 .DELETE_ON_ERROR:
 

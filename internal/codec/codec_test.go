@@ -1,8 +1,6 @@
 package codec_test
 
 import (
-	"flag"
-	"os"
 	"testing"
 
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
@@ -15,13 +13,6 @@ import (
 
 	"github.com/function-materialize/function-materialize/internal/codec"
 )
-
-func TestMain(m *testing.M) {
-	if err := flag.Set("rapid.seed", "1"); err != nil {
-		panic(err)
-	}
-	os.Exit(m.Run())
-}
 
 var names = rapid.SampledFrom([]string{"", "metadata", "managedFields", "spec", "é"})
 
