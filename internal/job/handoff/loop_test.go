@@ -61,6 +61,15 @@ func TestLoop(t *testing.T) {
 			},
 			[]string{"skip", "report Initializing", "read", "promote", "skip", "promote", "move", "report IsLeader"},
 		},
+		"EarlySkip": {
+			"environmentd refuses to skip until it has read its catalog, which is no trouble.",
+			func(r *run) {
+				r.order(api.AnnotationSkipCatchUp)
+				r.skipErr = errDown
+				r.answers(initializing, initializing, ready)
+			},
+			[]string{"skip", "report Initializing", "skip", "report ReadyToPromotepod/0"},
+		},
 		"OtherJob": {
 			"A Job of the same name is not this process's.",
 			func(r *run) { r.order(api.AnnotationGo); r.job.UID = "other"; r.answers(ready, leader) },

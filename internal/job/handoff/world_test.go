@@ -35,6 +35,7 @@ type world struct {
 	duringStatus func()
 	selection    Selection
 	serviceErr   error
+	skipErr      error
 
 	calls  []string
 	report api.HandoffReport
@@ -81,7 +82,7 @@ func (w *world) Status(context.Context) (api.LeaderState, error) {
 
 func (w *world) SkipCatchUp(context.Context) error {
 	w.calls = append(w.calls, "skip")
-	return nil
+	return w.skipErr
 }
 
 func (w *world) Promote(context.Context) error {
