@@ -77,6 +77,7 @@ func (w *world) checkDelete(r *reading, o *object) {
 	case n == 0:
 		w.checkUnused(o)
 	case w.past.askedToStop && read.stops(n) && !isSnapshot(o):
+	case w.past.restored && !stored.has(n) && w.isGone(n):
 	case isSnapshot(o) && w.past.rewound && !w.isOriginal(o):
 	case (w.past.commits[n] > 0 || w.catalogs[home].Token().Generation == n && w.past.led[n] && w.selected() == n) && !w.past.ledAbove(n):
 		w.violate(CommittedStays, "%s is deleted, and no higher generation has led", o.key)
@@ -93,6 +94,13 @@ func (w *world) checkUnused(o *object) {
 			w.violate(GenerationsNeverChange, "%s is deleted while %s runs with it", o.key, set.key)
 		}
 	}
+}
+
+// isGone reports whether a generation has lost both its StatefulSet and its snapshot, and no restore will bring them.
+func (w *world) isGone(n int64) bool {
+	return len(w.restoring) == 0 && !slices.ContainsFunc(w.all(""), func(o *object) bool {
+		return o.generation == n && (o.kind == "StatefulSet" || isSnapshot(o))
+	})
 }
 
 func (w *world) isOriginal(o *object) bool {
