@@ -128,6 +128,8 @@ type Candidate struct {
 	Boot string `json:"boot,omitempty"`
 	// It may have been promoted without this record's commit, as before a restore.
 	Found bool `json:"found,omitempty"`
+	// The backend Secret has pointed elsewhere since it began, so it may have caught up with other data.
+	BackendInDoubt bool `json:"backendInDoubt,omitempty"`
 }
 
 // Abandoned is a rollout that was given up.

@@ -2848,6 +2848,10 @@ spec:
                         - Oidc
                         - Frontegg
                         type: string
+                      backendInDoubt:
+                        description: The backend Secret has pointed elsewhere since
+                          it began, so it may have caught up with other data.
+                        type: boolean
                       backendSecret:
                         description: Its backend Secret.
                         type: string
@@ -6009,6 +6013,10 @@ spec:
                         - Oidc
                         - Frontegg
                         type: string
+                      backendInDoubt:
+                        description: The backend Secret has pointed elsewhere since
+                          it began, so it may have caught up with other data.
+                        type: boolean
                       backendSecret:
                         description: Its backend Secret.
                         type: string

@@ -48,7 +48,7 @@ func (m *machine) outdated(c *api.Candidate) bool {
 	edited := c.Hash != m.ask.Want.Hash || c.Request != m.ask.Want.Request
 	// Having skipped catch-up, it claims a readiness that it has not earned.
 	unforced := c.SkipsCatchUp && !m.hurried()
-	return edited && !m.rendersAs(&c.Generation) || unforced ||
+	return edited && !m.rendersAs(&c.Generation) || unforced || c.BackendInDoubt ||
 		c.Number <= m.ask.LastKnown || c.Number < m.ask.Restart || !m.reproducible(&c.Generation)
 }
 

@@ -61,6 +61,7 @@ func (m *machine) followReport() {
 	if seen.Go || seen.Report.State == api.Promoting || m.facts.Selected == c.Number || m.hasFenced(c) {
 		c.Found = true // Somebody has promoted it, so this record is older than the cluster.
 	}
+	c.BackendInDoubt = c.BackendInDoubt || m.backendChanged()
 	if m.onAnotherCatalog() && !c.Found {
 		m.LedUnasked = c.Number
 	}

@@ -9,7 +9,7 @@ func (m *machine) refusal() *Hold {
 	switch {
 	case m.facts.Refusal != nil:
 		return m.facts.Refusal
-	case m.facts.BackendMoved && m.Serving != nil && !m.vouchedSince(m.Serving.Number):
+	case m.backendChanged():
 		return Blocked(api.ReasonBackendChanged,
 			"Secret %q points at another database or bucket than generation %d was started on. Restore it. If the data itself has moved there, annotate this resource with %s=%d.",
 			m.ask.Want.BackendSecret, m.Serving.Number, api.AnnotationConfirmBackend, m.Highest)
@@ -19,6 +19,10 @@ func (m *machine) refusal() *Hold {
 		return m.otherCatalogHold(m.LedUnasked)
 	}
 	return nil
+}
+
+func (m *machine) backendChanged() bool {
+	return m.facts.BackendMoved && m.Serving != nil && !m.vouchedSince(m.Serving.Number)
 }
 
 // vouchedSince reports whether the owner has confirmed the backend since
