@@ -48,6 +48,11 @@ demo: build bin/crossplane-core programs ## Install and upgrade an instance on a
 chaos: build bin/crossplane-core programs ## Run 100 upgrades under random faults. UPGRADES=, INSTANCES= and SEED= change that.
 	@go run ./test/chaos
 
+.PHONY: bench
+bench: build bin/crossplane-core bin/function-go-templating programs ## Measure the cut-over and the function's cost into bin/bench.json. ONLY= names parts.
+	go build -o bin/bench-peer ./test/bench/peer
+	@go run ./test/bench
+
 ARCHES ?= amd64 arm64
 DIST   ?= dist
 XPKGS  := $(ARCHES:%=$(DIST)/function-materialize-%.xpkg)
@@ -127,6 +132,9 @@ bin/crossplane-core: tools/crossplane/go.mod tools/crossplane/go.sum
 bin/crossplane:      tools/cli/go.mod tools/cli/go.sum
 bin/controller-gen:  tools/generate/go.mod tools/generate/go.sum
 bin/golangci-lint:   tools/lint/go.mod tools/lint/go.sum
-bin/crossplane-core bin/crossplane bin/controller-gen bin/golangci-lint:
+bin/function-go-templating: tools/templating/go.mod tools/templating/go.sum
+# It needs a newer Go than the product does.
+bin/function-go-templating: export GOTOOLCHAIN := go1.27.3
+bin/crossplane-core bin/crossplane bin/controller-gen bin/golangci-lint bin/function-go-templating:
 	@echo "Building $@. The first time, this takes a few minutes." >&2
 	@go -C $(<D) build $(LINK) -o '$(CURDIR)/$@' tool && touch $@

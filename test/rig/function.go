@@ -22,8 +22,8 @@ const (
 	FunctionName = "function-materialize"
 	// FunctionImage is what the function gives its Jobs. Nothing pulls it.
 	FunctionImage = "registry.example.com/" + FunctionName + ":v0.0.0"
-
-	functionRevision = FunctionName + "-rig"
+	// FunctionRevision is the one that Install serves.
+	FunctionRevision = FunctionName + "-rig"
 )
 
 // FunctionRevisions is Crossplane's resource of that name.
@@ -42,7 +42,7 @@ spec:
 apiVersion: pkg.crossplane.io/v1
 kind: FunctionRevision
 metadata:
-  name: ` + functionRevision + `
+  name: ` + FunctionRevision + `
   annotations: {crossplane.io/paused: "true"}
   labels: {pkg.crossplane.io/package: ` + FunctionName + `}
 spec:
@@ -63,10 +63,10 @@ func (r *Rig) Install(ctx context.Context) error {
 	if err := r.Apply(ctx, "", functionPackage); err != nil {
 		return err
 	}
-	if err := r.patchRevisionStatus(ctx, functionRevision, fmt.Sprintf(`{"capabilities":["composition"],"resolvedImage":%q}`, FunctionImage)); err != nil {
+	if err := r.patchRevisionStatus(ctx, FunctionRevision, fmt.Sprintf(`{"capabilities":["composition"],"resolvedImage":%q}`, FunctionImage)); err != nil {
 		return err
 	}
-	if err := r.ServeFunction(ctx, FunctionName, functionRevision); err != nil {
+	if err := r.ServeFunction(ctx, FunctionName, FunctionRevision); err != nil {
 		return err
 	}
 	if err := r.ApplyFiles(ctx, r.packageFile("xrd.yaml"), r.packageFile("composition.yaml")); err != nil {
@@ -100,6 +100,12 @@ func (r *Rig) ServeFunction(ctx context.Context, program, revision string) error
 	if err := whileRunning(ctx, r.Function, listening(address)); err != nil {
 		return err
 	}
+	r.FunctionAddress = address
+	return r.SendCallsTo(ctx, revision, address)
+}
+
+// SendCallsTo tells Crossplane where a FunctionRevision is served.
+func (r *Rig) SendCallsTo(ctx context.Context, revision, address string) error {
 	return r.patchRevisionStatus(ctx, revision, fmt.Sprintf(`{"endpoint":%q}`, address))
 }
 

@@ -57,6 +57,8 @@ type Rig struct {
 	Crossplane *process.Process
 	// Function is nil until Install or ServeFunction.
 	Function *process.Process
+	// FunctionAddress is where it serves gRPC.
+	FunctionAddress string
 	// FunctionMetrics is the URL of its Prometheus metrics.
 	FunctionMetrics string
 	// Pods runs the cluster's pods.

@@ -1,0 +1,100 @@
+package figures
+
+import (
+	"fmt"
+	"strings"
+)
+
+// A target judges a figure. The zero value is for one that is only reported.
+type target struct {
+	text string
+	met  func(Figure) bool
+	// alone means that nothing is measured beside the figure.
+	alone bool
+}
+
+func share(limit float64) target {
+	return target{text: fmt.Sprintf("ratio ≤ %g", limit), met: func(f Figure) bool { return f.Baseline > 0 && f.Ours <= limit*f.Baseline }}
+}
+
+func under(limit float64, unit string) target {
+	return target{text: fmt.Sprintf("< %g %s", limit, unit), met: func(f Figure) bool { return f.Ours < limit }}
+}
+
+func atMost(limit float64) target {
+	return target{text: fmt.Sprintf("≤ %g", limit), met: func(f Figure) bool { return f.Ours <= limit }}
+}
+
+func (t target) withoutBaseline() target {
+	t.alone = true
+	return t
+}
+
+// The limits that stand in for a baseline.
+const (
+	CallsPerPass      = 1
+	RequestsPerMinute = 6
+	SwitchMillis      = 100
+	CommandMillis     = 150
+	JobStartMillis    = 100
+	JobMiB            = 30
+)
+
+// A measure says what a figure is. A name that ends in an underscore stands for one figure for each case.
+type measure struct {
+	name, title string
+	target      target
+}
+
+var measures = []measure{
+	{"outage_p50", "Added outage, 2 s boot, median", share(0.1)},
+	{"outage_p95", "Added outage, 2 s boot, p95", share(0.1)},
+	{"outage_slow_boot_p50", "Added outage, 20 s boot, median", target{}},
+	{"outage_slow_boot_p95", "Added outage, 20 s boot, p95", target{}},
+	{"outage_dns_5s_p50", "Added outage, headless with a 5 s DNS cache, median", target{}},
+	{"outage_dns_30s_p50", "Added outage, headless with a 30 s DNS cache, median", target{}},
+	{"switch_p50", "`IsLeader` to the Service move, median", target{}},
+	{"switch_p99", "`IsLeader` to the Service move, p99", under(SwitchMillis, "ms")},
+	{"switch_stopped_p99", "The same with Crossplane stopped", under(SwitchMillis, "ms")},
+	{"switch_breaker_p99", "The same with its circuit breaker open", under(SwitchMillis, "ms")},
+	{"edit_to_applied_p50", "Edit to `Applied`, median", share(0.2)},
+
+	{"cpu_vs_templating", "CPU per call against function-go-templating, worst case", share(0.2)},
+	{"cpu_vs_templating_", "CPU against function-go-templating", share(0.2)},
+	{"cpu_vs_sdk", "CPU above the floor against the SDK's usual way, worst case", share(0.5)},
+	{"cpu_vs_sdk_", "CPU above the floor against the SDK's usual way", share(0.5)},
+	{"cpu_vs_floor_", "CPU against the floor", target{}},
+	{"memory_peak", "Peak memory under concurrent calls, against function-go-templating", under(64, "MiB")},
+	{"memory_growth", "Memory in the last third of that run, against the middle third", share(1.1)},
+
+	{"calls_per_pass", "Function calls per settled pass, worst size", atMost(CallsPerPass).withoutBaseline()},
+	{"settled_writes", "Writes to storage when settled, all sizes", atMost(0).withoutBaseline()},
+	{"settled_requests_", "API requests when settled", atMost(RequestsPerMinute).withoutBaseline()},
+
+	{"fleet_install_time", "Install time per instance, large fleet against small", share(1.5)},
+	{"fleet_install_requests", "Install requests per instance, large fleet against small", share(1.5)},
+	{"fleet_upgrade_time", "Upgrade time per instance, large fleet against small", share(1.5)},
+	{"fleet_upgrade_requests", "Upgrade requests per instance, large fleet against small", share(1.5)},
+	{"fleet_switch_max_", "Slowest Service move in a fleet", under(SwitchMillis, "ms").withoutBaseline()},
+	{"fleet_outage_max_", "Longest added outage in a fleet, against the operator's p95", share(0.1)},
+	{"fleet_breakers_", "Circuit breakers that opened in a fleet", atMost(0).withoutBaseline()},
+
+	{"render_one", "`render`, one manifest", under(CommandMillis, "ms").withoutBaseline()},
+	{"render_each_of_", "`render`, time per manifest against that for a tenth as many", share(1)},
+	{"plan_one", "`plan`, one manifest", under(CommandMillis, "ms").withoutBaseline()},
+	{"plan_each_of_", "`plan`, time per manifest against that for a tenth as many", share(1)},
+	{"status_one", "`status`, one instance", under(CommandMillis, "ms").withoutBaseline()},
+	{"status_each", "`status`, time per instance, large fleet against small", share(1)},
+
+	{"job_start", "The Job, from its start to its first leader call, p95", under(JobStartMillis, "ms").withoutBaseline()},
+	{"job_memory", "The Job, peak memory through a promotion", under(JobMiB, "MiB").withoutBaseline()},
+}
+
+// titleOf returns a figure's title, if the figure is one of this measure's.
+func (m measure) titleOf(name string) (string, bool) {
+	if !strings.HasSuffix(m.name, "_") {
+		return m.title, name == m.name
+	}
+	which, ok := strings.CutPrefix(name, m.name)
+	return m.title + ": " + strings.ReplaceAll(which, "_", ", "), ok
+}
