@@ -51,6 +51,11 @@ spec:
   revision: 1
 `
 
+// What the package manager would say of the Function.
+const functionHealth = `{"status": {"conditions": [
+  {"type": "Installed", "status": "True", "reason": "ActivePackageRevision", "lastTransitionTime": "2026-01-01T00:00:00Z"},
+  {"type": "Healthy", "status": "True", "reason": "HealthyPackageRevision", "lastTransitionTime": "2026-01-01T00:00:00Z"}]}}`
+
 // Install applies the RBAC, XRD and Composition in package/, and serves the function on PATH. It bypasses the package manager.
 func (r *Rig) Install(ctx context.Context) error {
 	rights, err := os.ReadFile(r.packageFile("rbac.yaml"))
@@ -67,6 +72,10 @@ func (r *Rig) Install(ctx context.Context) error {
 		return err
 	}
 	if err := r.ServeFunction(ctx, FunctionName, FunctionRevision); err != nil {
+		return err
+	}
+	if _, err := r.Dynamic.Resource(FunctionRevisions.GroupVersion().WithResource("functions")).
+		Patch(ctx, FunctionName, types.MergePatchType, []byte(functionHealth), metav1.PatchOptions{}, "status"); err != nil {
 		return err
 	}
 	if err := r.ApplyFiles(ctx, r.packageFile("xrd.yaml"), r.packageFile("composition.yaml")); err != nil {

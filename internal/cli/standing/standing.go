@@ -84,6 +84,8 @@ func Of(mz *api.Materialize) Standing {
 	stated.Blocked = s.Phase == api.PhaseFailed || blocked.Status == metav1.ConditionTrue && blocked.Reason == string(s.Reason)
 	switch {
 	case s.Phase == api.PhasePromoting:
+	case stated.Blocked && s.CandidateID != "" && condition(mz, api.ConditionUptodate).Message != s.Message:
+		// The fault is not the rollout's, which goes on and may be its cure.
 	case stated.Blocked:
 		return blockedBy(s.Reason, s.Message)
 	case s.Reason == api.ReasonCancelled:

@@ -22,7 +22,7 @@ func UnseenRequest(mz *api.Materialize) string {
 		return "the present spec"
 	case s.RequestedRolloutHash != "" && s.RequestedRolloutHash != rolloutHash(mz):
 		return "the annotation " + api.AnnotationForceRollout + ", unless this plugin is too old for the spec"
-	case s.Reason == api.ReasonBackendChanged && number(mz, api.AnnotationConfirmBackend) == s.Record.Highest:
+	case awaitsConfirmation(s) && number(mz, api.AnnotationConfirmBackend) == s.Record.Highest:
 		return "the annotation " + api.AnnotationConfirmBackend
 	case !steerable(s):
 		return ""
@@ -55,6 +55,10 @@ func unseenOrder(mz *api.Materialize) string {
 		return "the approval"
 	}
 	return ""
+}
+
+func awaitsConfirmation(s *api.Status) bool {
+	return s.Reason == api.ReasonBackendChanged || s.Reason == api.ReasonOtherCatalog && s.Phase == api.PhaseFailed
 }
 
 // steerable reports whether the instance rests where an annotation moves it on.

@@ -83,7 +83,7 @@ func (v *verb) follow(ctx context.Context, b *board, resourceVersion string, rem
 	return nil
 }
 
-// listAgain outlasts an API server that is away.
+// listAgain outlasts an API server that is away, and a token that has to be renewed.
 func (v *verb) listAgain(ctx context.Context) (*unstructured.UnstructuredList, error) {
 	for told := false; ; {
 		select {
@@ -95,7 +95,7 @@ func (v *verb) listAgain(ctx context.Context) (*unstructured.UnstructuredList, e
 		switch {
 		case apierrors.IsNotFound(err):
 			return &unstructured.UnstructuredList{}, nil
-		case err == nil, apierrors.IsForbidden(err), apierrors.IsUnauthorized(err), errors.Is(err, cluster.ErrNotInstalled):
+		case err == nil, apierrors.IsForbidden(err), errors.Is(err, cluster.ErrNotInstalled):
 			return list, err
 		case !told && ctx.Err() == nil:
 			fmt.Fprintf(v.errOut, "Lost the cluster, and trying again: %v\n", err)
