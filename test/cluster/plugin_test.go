@@ -18,9 +18,8 @@ func (s *subject) plugin(wantStatus int, args ...string) (stdout, stderr string)
 	cmd := exec.CommandContext(s.t.Context(), "kubectl-materialize", append([]string{args[0], "--kubeconfig", s.rig.Kubeconfig, "-n", s.Namespace}, args[1:]...)...)
 	cmd.Stdout, cmd.Stderr = &out, &errOut
 	err := cmd.Run()
-	s.t.Logf("kubectl materialize %s\n%s%s", strings.Join(args, " "), &out, &errOut)
 	if cmd.ProcessState.ExitCode() != wantStatus {
-		s.t.Fatalf("Want exit status %d, got %v", wantStatus, err)
+		s.t.Fatalf("%q: want exit status %d, got %v\n%s%s", args, wantStatus, err, &out, &errOut)
 	}
 	return out.String(), errOut.String()
 }

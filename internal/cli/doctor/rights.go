@@ -1,6 +1,7 @@
 package doctor
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -34,22 +35,20 @@ func (e *exam) checkRights(ctx context.Context, account *types.NamespacedName) {
 	fix := fmt.Sprintf("Install or upgrade the chart, or apply package/rbac.yaml. Its ClusterRole %s must aggregate into one that is bound to %s.", role.Name, account)
 	for _, rule := range role.Rules {
 		var resources []schema.GroupResource
-		var names []string
 		for _, group := range rule.APIGroups {
 			for _, resource := range rule.Resources {
 				resources = append(resources, schema.GroupResource{Group: group, Resource: resource})
-				names = append(names, resources[len(resources)-1].String())
 			}
 		}
 		denied, err := e.denied(ctx, *account, resources, rule.Verbs)
-		switch t := e.about("Rights", strings.Join(names, ",")); {
+		switch t := e.about("Rights", cmp.Or(strings.Join(rule.APIGroups, ","), "core")); {
 		case err != nil:
 			e.about("Rights", "").unknown(err)
 			return
 		case len(denied) > 0:
 			t.fail(fix, "Crossplane may not %s.", strings.Join(denied, "; "))
 		default:
-			t.pass("Granted.")
+			t.pass("Granted on %s.", strings.Join(rule.Resources, ", "))
 		}
 	}
 }

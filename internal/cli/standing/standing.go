@@ -108,7 +108,10 @@ func blockedBy(reason api.Reason, message string) Standing {
 
 // applied holds the phase Applied to the same terms as the GitOps health checks do.
 func applied(mz *api.Materialize, stated Standing) Standing {
-	if serving := condition(mz, api.ConditionServing); serving.Status == metav1.ConditionFalse {
+	if stated.Reason != api.ReasonApplied || !meta.IsStatusConditionTrue(mz.Status.Conditions, api.ConditionUptodate) || !meta.IsStatusConditionTrue(mz.Status.Conditions, "Synced") {
+		return Standing{State: Progressing, Reason: ReasonNotObserved, Message: "Crossplane has yet to write the conditions."}
+	}
+	if serving := condition(mz, api.ConditionServing); serving.Status != metav1.ConditionTrue {
 		return Standing{State: Progressing, Reason: api.Reason(serving.Reason), Message: serving.Message}
 	}
 	for _, script := range mz.Spec.Setup {
@@ -116,10 +119,7 @@ func applied(mz *api.Materialize, stated Standing) Standing {
 			return Standing{State: Progressing, Reason: ReasonSettingUp, Message: fmt.Sprintf("The setup script %q has yet to finish.", script.Name)}
 		}
 	}
-	holds := func(name string) bool { return meta.IsStatusConditionTrue(mz.Status.Conditions, name) }
-	if stated.Reason == api.ReasonApplied && holds("Synced") && holds(api.ConditionUptodate) && holds(api.ConditionServing) {
-		stated.State = Done
-	}
+	stated.State = Done
 	return stated
 }
 

@@ -77,8 +77,8 @@ func TestOf(t *testing.T) {
 		},
 
 		"NotServing":     {edits{fake.Condition(api.ConditionServing, false, api.ReasonStarting)}, moving(api.ReasonStarting)},
-		"ConditionsLag":  {edits{fake.Condition(api.ConditionUptodate, false, api.ReasonPromoting)}, moving(api.ReasonApplied)},
-		"BlockerIsNewer": {edits{func(mz *api.Materialize) { mz.Status.Reason = api.ReasonSetupFailed }}, moving(api.ReasonSetupFailed)},
+		"ConditionsLag":  {edits{fake.Condition(api.ConditionUptodate, false, api.ReasonPromoting)}, unseen},
+		"BlockerIsNewer": {edits{func(mz *api.Materialize) { mz.Status.Reason = api.ReasonSetupFailed }}, unseen},
 		"SetupPending":   {edits{func(mz *api.Materialize) { mz.Spec.Setup = []api.Script{{Name: "roles"}} }}, moving(ReasonSettingUp)},
 		"Unsynced":       {edits{fake.Condition("Synced", false, "ReconcileError")}, blocked(Progressing, "ReconcileError")},
 		"Paused":         {edits{fake.Condition("Synced", false, ReasonPaused), fake.Annotated("crossplane.io/paused", "true")}, waiting(ReasonPaused)},

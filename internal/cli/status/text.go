@@ -10,6 +10,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/duration"
 	"k8s.io/cli-runtime/pkg/printers"
+
+	"github.com/function-materialize/function-materialize/internal/cli/standing"
 )
 
 const none = "-"
@@ -89,6 +91,8 @@ func printInstance(out io.Writer, r report) error {
 func progress(r report) string {
 	label := cmp.Or(string(r.Phase), string(r.State))
 	switch {
+	case r.Reason == standing.ReasonNotObserved:
+		label = string(r.Reason)
 	case r.Blocked:
 		label += ", blocked by " + string(r.Reason)
 	case label != string(r.Reason):

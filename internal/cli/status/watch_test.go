@@ -88,7 +88,7 @@ func TestWatch(t *testing.T) {
 				becomes(restarted, fake.Candidate(2, api.PhaseApplying, api.ReasonUnschedulable), fake.Blocked), becomes(restarted, fake.Promoted(2)),
 			},
 			want: `
-0s db/main Applied, NotObserved: The function has yet to see the restart.
+0s db/main NotObserved: The function has yet to see the restart.
 10s db/main Applying: It is Applying.
 31s db/main Applying, blocked by Unschedulable: It is Unschedulable.
 42s db/main Applied: It is Applied.`,
