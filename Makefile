@@ -91,7 +91,7 @@ PLATFORMS ?= linux-amd64 linux-arm64 darwin-amd64 darwin-arm64 windows-amd64
 plugins: $(PLATFORMS:%=$(DIST)/kubectl-materialize-%.tar.gz) ## Build the kubectl plugin for each of PLATFORMS into dist/.
 
 $(DIST)/kubectl-materialize-%.tar.gz: FORCE
-	GOOS=$(word 1,$(subst -, ,$*)) GOARCH=$(word 2,$(subst -, ,$*)) go build -ldflags='-s -w' -o $(DIST)/$*/ ./cmd/kubectl-materialize
+	GOOS=$(word 1,$(subst -, ,$*)) GOARCH=$(word 2,$(subst -, ,$*)) go build -ldflags="-s -w -X $$(go list -m)/internal/cli.release=$(VERSION)" -o $(DIST)/$*/ ./cmd/kubectl-materialize
 	cp LICENSE $(DIST)/$* && tar -czf $@ -C $(DIST)/$* . && rm -r $(DIST)/$*
 
 .PHONY: soak

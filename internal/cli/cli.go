@@ -4,12 +4,15 @@ package cli
 import (
 	"context"
 	"errors"
+	"os"
 
 	"github.com/spf13/cobra"
 	"k8s.io/cli-runtime/pkg/genericclioptions"
 
 	"github.com/function-materialize/function-materialize/internal/cli/doctor"
 	"github.com/function-materialize/function-materialize/internal/cli/exit"
+	"github.com/function-materialize/function-materialize/internal/cli/plan"
+	"github.com/function-materialize/function-materialize/internal/cli/render"
 	"github.com/function-materialize/function-materialize/internal/cli/status"
 	"github.com/function-materialize/function-materialize/internal/cli/steer"
 )
@@ -17,10 +20,14 @@ import (
 // Main runs the plugin on the process's arguments, and returns its exit status.
 func Main(ctx context.Context) int {
 	root := newRoot()
+	root.SetArgs(arguments(os.Args))
 	var code exit.Status
 	if err := root.ExecuteContext(ctx); err != nil && !errors.As(err, &code) {
 		root.PrintErrln("error:", err)
 		code = exit.Trouble
+		if errors.As(err, &exit.RefusedError{}) {
+			code = exit.Refused
+		}
 	}
 	return int(code)
 }
@@ -30,13 +37,16 @@ func newRoot() *cobra.Command {
 		Use:           "kubectl-materialize",
 		Short:         "Preview, follow and steer Materialize instances",
 		Annotations:   map[string]string{cobra.CommandDisplayNameAnnotation: "kubectl materialize"},
+		Version:       version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
 	flags := genericclioptions.NewConfigFlags(true)
 	flags.AddFlags(root.PersistentFlags())
+	completeFlags(root, flags)
+	root.AddCommand(versionCommand())
 
-	addGroup(root, "Before a change:")
+	addGroup(root, "Before a change:", render.Command(), plan.Command(flags))
 
 	addGroup(root, "During a rollout:", status.Command(flags), steer.Promote(flags), steer.Cancel(flags), steer.Restart(flags))
 

@@ -1,0 +1,64 @@
+package manifest
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+)
+
+// DefaultComposition is the one that the chart installs, and the XRD names.
+const DefaultComposition = "materialize"
+
+// CompositionOf returns the name of the Composition that an instance refers to, or else the default.
+func CompositionOf(instance *unstructured.Unstructured) string {
+	name, _, _ := unstructured.NestedString(instance.Object, "spec", "crossplane", "compositionRef", "name")
+	return cmp.Or(name, DefaultComposition)
+}
+
+// InputOf returns the settings in the pipeline of a Composition or a CompositionRevision.
+func InputOf(composition *unstructured.Unstructured) Values {
+	steps, _, _ := unstructured.NestedSlice(composition.Object, "spec", "pipeline")
+	for _, step := range steps {
+		step, _ := step.(map[string]any)
+		if input, ok := step["input"].(Values); ok && input["apiVersion"] == SettingsAPIVersion {
+			return input
+		}
+	}
+	return Values{}
+}
+
+// SettingsFor returns the settings that the set gives an instance: its values, or
+// else those of the instance's Composition. It reports whether it gives any.
+func (s Set) SettingsFor(instance *unstructured.Unstructured) (Values, bool) {
+	if len(s.Values) > 0 {
+		return Settings(s.Values), true
+	}
+	for _, d := range slices.Backward(s.compositions) {
+		if d.GetName() == CompositionOf(instance) {
+			return InputOf(d.Unstructured), true
+		}
+	}
+	return Values{}, false
+}
+
+// HasSettings reports whether the set holds values or a Composition of instances.
+func (s Set) HasSettings() bool { return len(s.Values)+len(s.compositions) > 0 }
+
+// OnlySettings reports whether the set speaks of settings and not of instances. A
+// folder always speaks of instances: one that has none has lost its last.
+func (s Set) OnlySettings() bool { return s.HasSettings() && len(s.Instances) == 0 && !s.fromFolder }
+
+// UnusedComposition returns a note when an instance gets the default settings although the set has a Composition.
+func (s Set) UnusedComposition(instance *unstructured.Unstructured) []string {
+	if _, given := s.SettingsFor(instance); given || len(s.compositions) == 0 {
+		return nil
+	}
+	return []string{fmt.Sprintf("Its Composition is %q, which is not among the files.", CompositionOf(instance))}
+}
+
+func isComposition(d Document) bool {
+	kind, _, _ := unstructured.NestedString(d.Object, "spec", "compositeTypeRef", "kind")
+	return d.GetKind() == "Composition" && kind == "Materialize"
+}

@@ -1,0 +1,89 @@
+package manifest
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	yamlv3 "go.yaml.in/yaml/v3"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+	"k8s.io/apimachinery/pkg/util/yaml"
+	kjson "sigs.k8s.io/json"
+)
+
+// decode returns the documents of a YAML or JSON file, as kubectl reads them, with lists flattened.
+func decode(file []byte) ([]map[string]any, error) {
+	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), file)
+	if err != nil {
+		return nil, err
+	}
+	// kubectl's decoder lets the last of two equal keys win, and counts lines from each document's start.
+	strict := checkYAML(text)
+	if repeated, ok := errors.AsType[*yamlv3.TypeError](strict); ok {
+		return nil, errors.New(strings.Join(repeated.Errors, "; "))
+	}
+
+	var documents []map[string]any
+	for decoder := yaml.NewYAMLOrJSONDecoder(bytes.NewReader(text), len(text)); ; {
+		var raw json.RawMessage
+		switch err := decoder.Decode(&raw); {
+		case errors.Is(err, io.EOF):
+			return documents, nil
+		case err != nil && strict != nil:
+			return nil, strict
+		case err != nil:
+			return nil, err
+		case len(raw) == 0:
+			continue
+		}
+		var value any
+		repeated, err := kjson.UnmarshalStrict(raw, &value, kjson.DisallowDuplicateFields)
+		if err := errors.Join(append(repeated, err)...); err != nil {
+			return nil, err
+		}
+		if documents, err = flatten(documents, value); err != nil {
+			return nil, err
+		}
+	}
+}
+
+func checkYAML(text []byte) error {
+	for decoder := yamlv3.NewDecoder(bytes.NewReader(text)); ; {
+		var value any
+		switch err := decoder.Decode(&value); {
+		case errors.Is(err, io.EOF):
+			return nil
+		case err != nil && strings.HasPrefix(err.Error(), "yaml: invalid map key"):
+			// The decoder would quote the key, which may be a Secret's value.
+			return errors.New("a key is itself a map or a list; quote any value that begins with {{")
+		case err != nil:
+			return err
+		}
+	}
+}
+
+func flatten(documents []map[string]any, value any) (_ []map[string]any, err error) {
+	switch value := value.(type) {
+	case nil:
+	case []any:
+		for _, item := range value {
+			if documents, err = flatten(documents, item); err != nil {
+				return nil, err
+			}
+		}
+	case map[string]any:
+		if kind, _ := value["kind"].(string); strings.HasSuffix(kind, "List") {
+			if items, ok := value["items"].([]any); ok {
+				return flatten(documents, items)
+			}
+		}
+		documents = append(documents, value)
+	default:
+		return nil, fmt.Errorf("document %d is not a map of keys", len(documents)+1)
+	}
+	return documents, nil
+}
