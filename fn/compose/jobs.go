@@ -26,30 +26,6 @@ const (
 	trustDir    = "/etc/materialize/trust"
 )
 
-// HandoffJob returns the Job that watches generation g and, on go, promotes it.
-func (in *Instance) HandoffJob(g api.Generation) *batchv1.Job {
-	return in.persistentJob(in.Identity.GenerationName(handoff, g.Number), in.handoffPod(g))
-}
-
-func (in *Instance) handoffPod(g api.Generation) corev1.PodTemplateSpec {
-	id, leader := in.Identity, in.host(in.Identity.Environmentd(g.Number))
-	args := flags{handoff}
-	args.set("generation", decimal(g.Number))
-	args.set("pod", id.Pod(g.Number))
-	args.set("service", id.PublicService())
-	args.set("select", id.Environmentd(g.Number))
-
-	// The leader API is on the admin port, except that with passwords it is on the clients'.
-	if !g.Authenticator.UsesPassword() {
-		args.set("leader-url", httpURL(false, leader, in.ports().InternalHTTP))
-		return in.jobPod(args...)
-	}
-	args.set("leader-url", httpURL(g.TLS, leader, in.ports().HTTP))
-	pod := in.jobPod(args...)
-	in.addSystemLogin(&pod.Spec, g)
-	return pod
-}
-
 // addSystemLogin gives a Job mz_system's password and, with TLS, the means to
 // verify generation g: its certificate and never its key. The volumes are
 // optional, so that the Job starts and can say what is missing.
@@ -138,27 +114,6 @@ func (in *Instance) job(name string, spec batchv1.JobSpec, run string) *batchv1.
 		TypeMeta:   typeMeta("batch/v1", "Job"),
 		ObjectMeta: in.meta(name + "-" + shortDigest([]any{spec, run})),
 		Spec:       spec,
-	}
-}
-
-// CheckJob returns the Job that runs one of the owner's checks against one boot of generation g.
-func (in *Instance) CheckJob(g api.Generation, c api.Check, boot string) *batchv1.Job {
-	return in.oneShotJob(in.Identity.GenerationName(check, g.Number)+"-"+c.Name, in.checkPod(g, c), c.PodTemplate, boot)
-}
-
-func (in *Instance) checkPod(g api.Generation, owners api.Check) corev1.PodTemplateSpec {
-	c := container(check, owners.Image)
-	c.Command, c.Args = owners.Command, owners.Args
-	c.Env = withEnv(in.checkEnv(g), owners.Env...)
-	return in.batchPod(c)
-}
-
-func (in *Instance) checkEnv(g api.Generation) []corev1.EnvVar {
-	return []corev1.EnvVar{
-		{Name: "MZ_HOST", Value: in.host(in.Identity.Environmentd(g.Number))},
-		{Name: "MZ_SQL_PORT", Value: decimal(in.ports().SQL)},
-		{Name: "MZ_HTTP_PORT", Value: decimal(in.ports().HTTP)},
-		{Name: "MZ_GENERATION", Value: decimal(g.Number)},
 	}
 }
 

@@ -2,13 +2,8 @@ package compose
 
 import (
 	"fmt"
-	"maps"
 	"slices"
-	"strings"
 
-	appsv1 "k8s.io/api/apps/v1"
-	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
@@ -82,54 +77,6 @@ func (in *Instance) validateReferences() field.ErrorList {
 	return errs
 }
 
-func (in *Instance) validateMetadata() field.ErrorList {
-	s, common := in.Spec, orZero(in.Spec.CommonMetadata)
-	return slices.Concat(
-		validateLabels(specPath.Child("podLabels"), s.PodLabels, isSelectorLabel),
-		validateAnnotations(specPath.Child("podAnnotations"), s.PodAnnotations, isGenerationAnnotation),
-		validateLabels(specPath.Child("serviceAccountLabels"), s.ServiceAccountLabels, isSelectorLabel),
-		valid.Annotations(specPath.Child("serviceAccountAnnotations"), s.ServiceAccountAnnotations),
-		validateLabels(specPath.Child("commonMetadata", "labels"), common.Labels, isControlKey),
-		validateAnnotations(specPath.Child("commonMetadata", "annotations"), common.Annotations, isControlKey),
-	)
-}
-
-// isSelectorLabel reports whether a Service, a policy or a controller selects on a label.
-func isSelectorLabel(key string) bool {
-	switch key {
-	case api.LabelName, api.LabelApp, api.LabelResourceID, api.LabelOrganizationName, api.LabelOrganizationNamespace, api.LabelEnvironmentID, api.LabelCloudIdentity,
-		appsv1.StatefulSetPodNameLabel, appsv1.ControllerRevisionHashLabelKey, appsv1.DefaultDeploymentUniqueLabelKey, "job-name", "controller-uid":
-		return true
-	}
-	domain, _, _ := strings.Cut(key, "/")
-	return strings.HasSuffix(domain, environmentd+"."+api.Group) || domain == "batch.kubernetes.io"
-}
-
-func isGenerationAnnotation(key string) bool { return key == api.AnnotationGeneration }
-
-// isControlKey reports whether the function or Crossplane may read a key on a composed object.
-func isControlKey(key string) bool {
-	return strings.HasPrefix(key, api.Group+"/") || strings.HasPrefix(key, "crossplane.io/")
-}
-
-func validateLabels(path *field.Path, labels map[string]string, reserved func(string) bool) field.ErrorList {
-	return append(valid.Labels(path, labels), validateKeys(path, labels, reserved)...)
-}
-
-func validateAnnotations(path *field.Path, annotations map[string]string, reserved func(string) bool) field.ErrorList {
-	return append(valid.Annotations(path, annotations), validateKeys(path, annotations, reserved)...)
-}
-
-func validateKeys(path *field.Path, entries map[string]string, reserved func(string) bool) field.ErrorList {
-	var errs field.ErrorList
-	for _, key := range slices.Sorted(maps.Keys(entries)) {
-		if reserved(key) {
-			errs = append(errs, field.Forbidden(path.Key(key), "this key identifies or selects the instance's objects"))
-		}
-	}
-	return errs
-}
-
 func (in *Instance) validateParameters() field.ErrorList {
 	if !in.hasInlineParameters() {
 		return nil
@@ -159,65 +106,4 @@ func validateClusterd(path *field.Path, c api.Clusterd) field.ErrorList {
 		valid.Name(path.Child("priorityClassName"), c.PriorityClassName),
 		valid.Name(path.Child("schedulerName"), c.SchedulerName),
 	)
-}
-
-func (in *Instance) validateFrontEnd(f *frontEnd) field.ErrorList {
-	path, certificate := specPath.Child(f.app), specPath.Child(f.app+"ExternalCertificateSpec")
-	errs := slices.Concat(
-		valid.Image(path.Child("image"), f.Image),
-		valid.Resources(specPath.Child(f.app+"ResourceRequirements"), f.resources),
-		valid.Certificate(certificate, &f.certificate),
-		validateStrategy(path.Child("strategy"), orZero(f.Strategy)),
-		in.validateService(path.Child("service"), f),
-	)
-	if f.servesTLS() && len(f.certificate.DNSNames) == 0 {
-		errs = append(errs, field.Required(certificate.Child("dnsNames"), "cert-manager issues no certificate without names"))
-	}
-	if orZero(f.replicas) < 0 {
-		errs = append(errs, field.Invalid(specPath.Child(f.app+"Replicas"), *f.replicas, "must not be negative"))
-	}
-	return errs
-}
-
-func validateStrategy(path *field.Path, s appsv1.DeploymentStrategy) field.ErrorList {
-	errs := valid.OneOf(path.Child("type"), s.Type, "", appsv1.RollingUpdateDeploymentStrategyType, appsv1.RecreateDeploymentStrategyType)
-	if s.RollingUpdate == nil {
-		return errs
-	}
-	path = path.Child("rollingUpdate")
-	if s.Type == appsv1.RecreateDeploymentStrategyType {
-		return append(errs, field.Forbidden(path, "the type is Recreate"))
-	}
-	pods := func(name string, amount *intstr.IntOrString) int {
-		n, err := intstr.GetScaledValueFromIntOrPercent(intstr.ValueOrDefault(amount, intstr.FromString("25%")), 100, true)
-		if err != nil || n < 0 {
-			errs = append(errs, field.Invalid(path.Child(name), amount.String(), "must be a number of pods or a percentage"))
-			return 1
-		}
-		return n
-	}
-	if pods("maxSurge", s.RollingUpdate.MaxSurge)+pods("maxUnavailable", s.RollingUpdate.MaxUnavailable) == 0 {
-		errs = append(errs, field.Forbidden(path, "maxSurge and maxUnavailable cannot both be 0"))
-	}
-	return errs
-}
-
-func (in *Instance) validateService(path *field.Path, f *frontEnd) field.ErrorList {
-	s := orZero(f.Service)
-	errs := append(
-		valid.OneOf(path.Child("type"), s.Type, "", corev1.ServiceTypeClusterIP, corev1.ServiceTypeLoadBalancer),
-		validateAnnotations(path.Child("annotations"), s.Annotations, isControlKey)...)
-	for i, cidr := range s.LoadBalancerSourceRanges {
-		errs = append(errs, valid.CIDR(path.Child("loadBalancerSourceRanges").Index(i), cidr)...)
-	}
-	if s.LoadBalancerClass != "" {
-		errs = append(errs, valid.Problems(path.Child("loadBalancerClass"), s.LoadBalancerClass, validation.IsQualifiedName(s.LoadBalancerClass))...)
-	}
-	if !f.loadBalanced() && (s.LoadBalancerClass != "" || len(s.LoadBalancerSourceRanges) > 0) {
-		errs = append(errs, field.Forbidden(path, "loadBalancerClass and loadBalancerSourceRanges need the type LoadBalancer"))
-	}
-	if f.loadBalanced() && !in.authenticator().Authenticates() && !in.Spec.AllowUnauthenticatedExposure {
-		errs = append(errs, field.Forbidden(path.Child("type"), "anyone who reaches the load balancer could use the database: set spec.authenticatorKind, or spec.allowUnauthenticatedExposure"))
-	}
-	return errs
 }
