@@ -3,7 +3,6 @@ package compose
 import (
 	"cmp"
 
-	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
@@ -31,10 +30,8 @@ func (in *Instance) balancerd() *frontEnd {
 		resources:   in.Spec.BalancerdResourceRequirements,
 		certificate: in.balancerdCertificate(),
 		ports:       []corev1.ServicePort{servicePort("http", args.BalancerdHTTPPort), servicePort("pgwire", args.BalancerdSQLPort)},
-		defaultStrategy: appsv1.DeploymentStrategy{
-			RollingUpdate: &appsv1.RollingUpdateDeployment{MaxSurge: new(intstr.FromString("100%"))},
-		},
-		pod: in.balancerdPod,
+		maxSurge:    intstr.FromString("100%"),
+		pod:         in.balancerdPod,
 	}
 }
 

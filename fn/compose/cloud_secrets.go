@@ -9,6 +9,11 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
+const (
+	secretsStoreVolume = "secrets-store"
+	secretsStoreDir    = "/mnt/secrets-store"
+)
+
 var secretProviderClassType = typeMeta("secrets-store.csi.x-k8s.io/v1", "SecretProviderClass")
 
 type secretProviderClass struct {
@@ -51,7 +56,7 @@ func (in *Instance) SecretSync() []Object {
 	pod.Labels = merged(pod.Labels, selectName(name))
 	// The driver reads a class as it mounts it, so an edit needs a new pod.
 	pod.Annotations = map[string]string{"checksum/class": shortDigest(class.Spec)}
-	mount(&pod.Spec, "secrets-store", "/mnt/secrets-store", corev1.VolumeSource{CSI: &corev1.CSIVolumeSource{
+	mount(&pod.Spec, secretsStoreVolume, secretsStoreDir, corev1.VolumeSource{CSI: &corev1.CSIVolumeSource{
 		Driver: "secrets-store.csi.k8s.io", ReadOnly: new(true), VolumeAttributes: map[string]string{"secretProviderClass": name},
 	}})
 	// The Secret is owned by the pods' ReplicaSets, so the default history of old ones keeps it through any update.

@@ -34,6 +34,7 @@ func (in *Instance) console() *frontEnd {
 		resources:   in.Spec.ConsoleResourceRequirements,
 		certificate: in.consoleCertificate(),
 		ports:       []corev1.ServicePort{servicePort("http", in.Settings.Operator.Args.ConsoleHTTPPort)},
+		maxSurge:    quarterOfPods,
 		pod:         in.consolePod,
 	}
 }

@@ -22,6 +22,9 @@ const (
 	listenersDir   = "/listeners"
 )
 
+// licenseVariable holds the path of the licence key.
+const licenseVariable = "MZ_LICENSE_KEY"
+
 func (in *Instance) statefulSet(n int64) *appsv1.StatefulSet {
 	name := in.Identity.Environmentd(n)
 	meta := in.generationMeta(name, n)
@@ -116,7 +119,7 @@ func (in *Instance) environmentdEnv(r release.Release) []corev1.EnvVar {
 	}
 	env = withEnv(env, in.Spec.EnvironmentdExtraEnv...)
 	if in.mountsLicense(r) {
-		env = withEnv(env, corev1.EnvVar{Name: "MZ_LICENSE_KEY", Value: licenseDir + "/" + api.SecretKeyLicense})
+		env = withEnv(env, corev1.EnvVar{Name: licenseVariable, Value: licenseDir + "/" + api.SecretKeyLicense})
 	}
 	if secret := in.passwordSecret(); secret != "" {
 		env = withEnv(env, secretEnv("MZ_EXTERNAL_LOGIN_PASSWORD_MZ_SYSTEM", secret, api.SecretKeyPassword))

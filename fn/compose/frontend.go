@@ -15,6 +15,9 @@ import (
 
 const defaultReplicas = 2
 
+// quarterOfPods is Kubernetes' default for both bounds of a rolling update.
+var quarterOfPods = intstr.FromString("25%")
+
 // frontEnd is what balancerd and the console have in common, from spec and settings.
 type frontEnd struct {
 	api.FrontEnd
@@ -25,8 +28,8 @@ type frontEnd struct {
 	resources   *corev1.ResourceRequirements
 	certificate api.CertificateSpec
 	ports       []corev1.ServicePort
-	// defaultStrategy applies when the spec has none.
-	defaultStrategy appsv1.DeploymentStrategy
+	// maxSurge applies when the spec's strategy has none.
+	maxSurge intstr.IntOrString
 	// pod builds the pod before the owner's template.
 	pod func(f *frontEnd, serving api.Generation) corev1.PodTemplateSpec
 }
@@ -37,6 +40,19 @@ func (f *frontEnd) tlsSecret() string { return f.name + "-external-tls" }
 
 func (f *frontEnd) loadBalanced() bool {
 	return orZero(f.Service).Type == corev1.ServiceTypeLoadBalancer
+}
+
+// strategy spells out a rolling update. Were the API server to default it, no
+// apply of ours could remove it, and a change to Recreate would be refused.
+func (f *frontEnd) strategy() appsv1.DeploymentStrategy {
+	own := orZero(f.Strategy)
+	if own.Type == appsv1.RecreateDeploymentStrategyType {
+		return own
+	}
+	rolling := orZero(own.RollingUpdate)
+	rolling.MaxSurge = intstr.ValueOrDefault(rolling.MaxSurge, f.maxSurge)
+	rolling.MaxUnavailable = intstr.ValueOrDefault(rolling.MaxUnavailable, quarterOfPods)
+	return appsv1.DeploymentStrategy{Type: appsv1.RollingUpdateDeploymentStrategyType, RollingUpdate: &rolling}
 }
 
 // frontEnds returns those that are enabled.
@@ -102,7 +118,7 @@ func (in *Instance) deployment(f *frontEnd, serving api.Generation) *appsv1.Depl
 		ObjectMeta: in.componentMeta(f.app, f.name),
 		Spec: appsv1.DeploymentSpec{
 			Selector: &metav1.LabelSelector{MatchLabels: selector},
-			Strategy: cmp.Or(orZero(f.Strategy), f.defaultStrategy),
+			Strategy: f.strategy(),
 			Template: patched(f.pod(f, serving), f.PodTemplate),
 		},
 	}
@@ -151,7 +167,8 @@ func (in *Instance) externalService(f *frontEnd) *corev1.Service {
 		s.Spec.Type = corev1.ServiceTypeLoadBalancer
 		s.Spec.LoadBalancerSourceRanges = f.Service.LoadBalancerSourceRanges
 		if class := f.Service.LoadBalancerClass; class != "" {
-			s.Spec.LoadBalancerClass = &class
+			// The class is immutable, so another class is another Service.
+			s.Name, s.Spec.LoadBalancerClass = s.Name+"-"+shortDigest(class), &class
 		}
 	}
 	return s

@@ -62,6 +62,12 @@ func (n *network) guards(f *frontEnd) bool {
 
 func (n *network) closesEgress() bool { return n.denies() || n.internal || n.egress }
 
+// reachesAnywhere reports whether the operator's egress policy is on and closes nothing.
+func (n *network) reachesAnywhere() bool {
+	cidrs := n.in.Settings.NetworkPolicies.Egress.CIDRs
+	return n.egress && (len(cidrs) == 0 || slices.Contains(cidrs, "0.0.0.0/0"))
+}
+
 func (in *Instance) networkPolicies(live []api.Generation) []Object {
 	n := in.network(live)
 	return slices.Concat(n.operatorPolicies(), n.databaseIngress(), n.frontEndIngress(), n.egressPolicies())

@@ -8,8 +8,9 @@ import (
 )
 
 const (
-	setup      = "setup"
-	scriptsDir = "/etc/materialize/scripts"
+	setup         = "setup"
+	scriptsVolume = "scripts"
+	scriptsDir    = "/etc/materialize/scripts"
 )
 
 // SetupJob returns the Job that runs spec.setup against the serving generation,
@@ -44,7 +45,7 @@ func (in *Instance) SetupJob(serving api.Generation) (*batchv1.Job, *corev1.Conf
 	for _, script := range in.Spec.Setup {
 		*args = append(*args, scriptsDir+"/"+script.Name)
 	}
-	mount(&pod.Spec, "scripts", scriptsDir, corev1.VolumeSource{Projected: scripts})
+	mount(&pod.Spec, scriptsVolume, scriptsDir, corev1.VolumeSource{Projected: scripts})
 	return in.persistentJob(in.Identity.Name(setup), pod), inline
 }
 

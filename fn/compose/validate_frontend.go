@@ -40,15 +40,19 @@ func validateStrategy(path *field.Path, s appsv1.DeploymentStrategy) field.Error
 		return append(errs, field.Forbidden(path, "the type is Recreate"))
 	}
 	pods := func(name string, amount *intstr.IntOrString) int {
-		n, err := intstr.GetScaledValueFromIntOrPercent(intstr.ValueOrDefault(amount, intstr.FromString("25%")), 100, true)
+		n, err := intstr.GetScaledValueFromIntOrPercent(intstr.ValueOrDefault(amount, quarterOfPods), 100, true)
 		if err != nil || n < 0 {
 			errs = append(errs, field.Invalid(path.Child(name), amount.String(), "must be a number of pods or a percentage"))
 			return 1
 		}
 		return n
 	}
-	if pods("maxSurge", s.RollingUpdate.MaxSurge)+pods("maxUnavailable", s.RollingUpdate.MaxUnavailable) == 0 {
+	surge, unavailable := pods("maxSurge", s.RollingUpdate.MaxSurge), pods("maxUnavailable", s.RollingUpdate.MaxUnavailable)
+	if surge+unavailable == 0 {
 		errs = append(errs, field.Forbidden(path, "maxSurge and maxUnavailable cannot both be 0"))
+	}
+	if amount := orZero(s.RollingUpdate.MaxUnavailable); amount.Type == intstr.String && unavailable > 100 {
+		errs = append(errs, field.Invalid(path.Child("maxUnavailable"), amount.StrVal, "must not exceed 100%"))
 	}
 	return errs
 }

@@ -92,20 +92,24 @@ func kept[T any](at *field.Path, ours, theirs, result []T, key func(T) string) f
 
 func (m merge) validateContainers() field.ErrorList {
 	var errs field.ErrorList
-	all := slices.Concat(m.result.InitContainers, m.result.Containers)
+	all, main := slices.Concat(m.result.InitContainers, m.result.Containers), m.ours.Containers[0].Name
+	mountable := m.result.Volumes
+	if main == ownJob {
+		mountable = m.theirs.Volumes // None of ours is in every Job.
+	}
 	eachContainer(m.at, m.theirs, func(at *field.Path, c *corev1.Container, _ bool) {
 		result, reserved := findContainer(all, c.Name), among(nil)
-		if c.Name == environmentd {
+		if c.Name == main && main == environmentd {
 			reserved = reservedEnv
 		}
 		errs = append(errs, validateEnv(at.Child("env"), c.Env, reserved)...)
 		errs = append(errs, valid.Resources(at.Child("resources"), &result.Resources)...)
 		errs = append(errs, valid.Image(at.Child("image"), c.Image)...)
-		if main := m.ours.Containers[0].Name; c.Image == "" && c.Name != main {
+		if c.Image == "" && c.Name != main {
 			errs = append(errs, field.Required(at.Child("image"), "this adds a container; the main one is named "+main))
 		}
 		for i, mounted := range c.VolumeMounts {
-			if !slices.ContainsFunc(m.result.Volumes, func(v corev1.Volume) bool { return v.Name == mounted.Name }) {
+			if !slices.ContainsFunc(mountable, func(v corev1.Volume) bool { return v.Name == mounted.Name }) {
 				errs = append(errs, field.NotFound(at.Child("volumeMounts").Index(i).Child("name"), mounted.Name))
 			}
 		}

@@ -40,7 +40,7 @@ func (in *Instance) validatePods() field.ErrorList {
 	for _, f := range in.frontEnds() {
 		shape(specPath.Child(f.app), f.Pod, func() corev1.PodTemplateSpec { return f.pod(f, fullest) })
 	}
-	shape(specPath.Child("jobs"), api.Pod{PodTemplate: orZero(in.Spec.Jobs).PodTemplate}, func() corev1.PodTemplateSpec { return in.handoffPod(fullest) })
+	shape(specPath.Child("jobs"), api.Pod{PodTemplate: orZero(in.Spec.Jobs).PodTemplate}, func() corev1.PodTemplateSpec { return in.anyJobPod(fullest) })
 	for i, c := range in.Spec.RolloutChecks {
 		at := specPath.Child("rolloutChecks").Index(i)
 		errs = append(errs, valid.Image(at.Child("image"), c.Image)...)
@@ -48,6 +48,14 @@ func (in *Instance) validatePods() field.ErrorList {
 		shape(at, api.Pod{PodTemplate: c.PodTemplate}, func() corev1.PodTemplateSpec { return in.checkPod(fullest, c) })
 	}
 	return errs
+}
+
+// anyJobPod has the volumes of every pod that spec.jobs.podTemplate joins.
+func (in *Instance) anyJobPod(g api.Generation) corev1.PodTemplateSpec {
+	pod := in.handoffPod(g)
+	mount(&pod.Spec, scriptsVolume, scriptsDir, corev1.VolumeSource{})
+	mount(&pod.Spec, secretsStoreVolume, secretsStoreDir, corev1.VolumeSource{})
+	return pod
 }
 
 // among reserves the names of these variables.

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/function-materialize/function-materialize/api"
 	"github.com/function-materialize/function-materialize/fn/release"
 )
@@ -27,8 +29,6 @@ func (in *Instance) warnings() []string {
 		"the generated password is unused until spec.authenticatorKind is Password, Sasl or Oidc")
 	w.when(in.Settings.Console.Enabled && !in.Settings.Balancerd.Enabled,
 		"the console reaches the database through balancerd, which the settings disable")
-	w.when(in.Identity.ResourceID != "" && in.ports() != in.Settings.Operator.Args.EnvironmentdPorts().OrStandard(),
-		"the settings have other ports for environmentd than this instance was created with; it keeps its own")
 	return w
 }
 
@@ -67,11 +67,16 @@ func (in *Instance) warnOfVersion(w *warnings) {
 
 // warnOfOverrides does not refuse, since the operator lets an extra argument win.
 func (in *Instance) warnOfOverrides(w *warnings) {
+	w.when(in.mountsLicense(in.release()) && slices.ContainsFunc(in.Spec.EnvironmentdExtraEnv, func(v corev1.EnvVar) bool { return v.Name == licenseVariable }),
+		licenseVariable+" in spec.environmentdExtraEnv is ignored: environmentd reads the key in the backend Secret")
 	if len(in.Spec.EnvironmentdExtraArgs) == 0 {
 		return
 	}
+	// The identity may not be known yet, and the flags depend on its cloud.
+	placed := *in
+	placed.Identity.Cloud = in.Settings.Operator.CloudProvider.Type
 	generated := map[string]string{}
-	for _, arg := range parseArguments(in.generatedArgs(1, in.release())) {
+	for _, arg := range parseArguments(placed.generatedArgs(1, in.release())) {
 		for _, a := range arg.assignments() {
 			generated[a.target] = a.value
 		}
@@ -92,8 +97,11 @@ func (in *Instance) warnOfNetwork(w *warnings) {
 			"pods have scrape annotations, but no scraper is admitted: name one in spec.network.metrics")
 		w.when(len(n.Metrics) > 0 && !in.authenticator().UsesPassword(),
 			"without passwords, the peers in spec.network.metrics are administrators: the metrics port also runs SQL as mz_system")
+	} else {
+		w.when(len(n.SQL)+len(n.HTTP)+len(n.Console)+len(n.Metrics) > 0 && !n.shuts(),
+			"spec.network.policy is Open, so everyone is admitted, not only the peers in spec.network")
 	}
-	w.when(n.denies() && len(n.APIServer) == 0,
+	w.when(n.closesEgress() && !n.reachesAnywhere() && len(n.APIServer) == 0,
 		"environmentd and clusterd may reach TCP 443 and 6443 anywhere, to find the API server: name it in spec.network.apiServer")
 	w.when(n.closesEgress() && !n.egress && !n.PublicEgress && len(n.Egress) == 0,
 		"egress is closed and no rule leads to the metadata database or the blob store: add one to spec.network.egress")
