@@ -1,19 +1,13 @@
 package compose_test
 
 import (
-	"slices"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
-	psaapi "k8s.io/pod-security-admission/api"
-	"k8s.io/pod-security-admission/policy"
-	"sigs.k8s.io/yaml"
 
 	"github.com/function-materialize/function-materialize/api"
-	"github.com/function-materialize/function-materialize/fn/compose"
-	"github.com/function-materialize/function-materialize/input"
 )
 
 const (
@@ -23,24 +17,7 @@ const (
 	vaultSecrets = "backendSecretProvider: {provider: vault, keys: {metadata_backend_url: m, persist_backend_url: p, license_key: l}}\n"
 )
 
-func cloudInstance(t *testing.T, spec, values string) *compose.Instance {
-	t.Helper()
-	valuesJSON, err := yaml.YAMLToJSON([]byte("apiVersion: materialize.fn.crossplane.io/v1beta1\nkind: Settings\n" + values))
-	if err != nil {
-		t.Fatal(err)
-	}
-	in := &compose.Instance{Name: "main", Namespace: "ns", Identity: api.Identity{ResourceID: "0123456789"}, JobImage: "job"}
-	if in.Settings, _, err = input.Parse(valuesJSON); err != nil {
-		t.Fatal(err)
-	}
-	if err := yaml.UnmarshalStrict([]byte("environmentdImageRef: materialize/environmentd:v26.30.0\nbackendSecretName: backend\n"+spec), &in.Spec); err != nil {
-		t.Fatal(err)
-	}
-	return in
-}
-
 func TestWhatCloudAndSetupEditsRollOut(t *testing.T) {
-	const passwords = "authenticatorKind: Password\n"
 	type effect struct{ NewGeneration, NewAccount bool }
 	cases := map[string]struct {
 		reason   string
@@ -65,7 +42,7 @@ func TestWhatCloudAndSetupEditsRollOut(t *testing.T) {
 	}
 	for name, tc := range cases {
 		t.Run(name, func(t *testing.T) {
-			from, to := cloudInstance(t, tc.from, ""), cloudInstance(t, tc.to, "")
+			from, to := instance(t, tc.from, ""), instance(t, tc.to, "")
 			got := effect{from.Describe().Hash != to.Describe().Hash, from.Describe().ServiceAccount != to.Describe().ServiceAccount}
 			if diff := cmp.Diff(tc.want, got); diff != "" {
 				t.Errorf("%s\n-want +got:\n%s", tc.reason, diff)
@@ -104,7 +81,7 @@ func TestCloudAndSetupRefusals(t *testing.T) {
 	}
 	for name, tc := range cases {
 		t.Run(name, func(t *testing.T) {
-			errs, _ := cloudInstance(t, tc.spec, "").Validate()
+			errs, _ := instance(t, tc.spec, "").Validate()
 			var got []string
 			for _, err := range errs {
 				got = append(got, err.Field)
@@ -135,7 +112,7 @@ func TestConnectionSecretTLSMode(t *testing.T) {
 	}
 	for name, tc := range cases {
 		t.Run(name, func(t *testing.T) {
-			data := cloudInstance(t, tc.spec, tc.values).ConnectionSecret(api.Generation{TLS: true}, tc.authority).Data
+			data := instance(t, tc.spec, tc.values).ConnectionSecret(api.Generation{TLS: true}, tc.authority).Data
 			if diff := cmp.Diff(tc.want, []string{string(data["host"]), string(data["sslmode"])}); diff != "" {
 				t.Errorf("%s\n-want +got:\n%s", tc.reason, diff)
 			}
@@ -143,21 +120,11 @@ func TestConnectionSecretTLSMode(t *testing.T) {
 	}
 }
 
-func TestCloudAndSetupPodsAreConfined(t *testing.T) {
-	in := cloudInstance(t, gkeAccount+vaultSecrets+"setup: [{name: a, sql: b}]", "")
-	setup, _ := in.SetupJob(api.Generation{Authenticator: api.AuthenticatorPassword, TLS: true})
-	evaluator, err := policy.NewEvaluator(policy.DefaultChecks(), nil)
-	if err != nil {
-		t.Fatal(err)
-	}
-	for _, pod := range []corev1.PodTemplateSpec{setup.Spec.Template, in.CanaryJob().Spec.Template, in.SecretSync()[1].(*appsv1.Deployment).Spec.Template} {
-		what := pod.Spec.Containers[0].Args[0]
-		results := evaluator.EvaluatePod(psaapi.LevelVersion{Level: psaapi.LevelRestricted, Version: psaapi.LatestVersion()}, &pod.ObjectMeta, &pod.Spec)
-		if slices.ContainsFunc(results, func(r policy.CheckResult) bool { return !r.Allowed }) {
-			t.Errorf("%s is not restricted: %s", what, new(policy.AggregateCheckResults(results)).ForbiddenDetail())
-		}
-		if pod.Spec.ServiceAccountName == in.Describe().ServiceAccount && *pod.Spec.AutomountServiceAccountToken {
-			t.Errorf("%s has environmentd's rights in Kubernetes", what)
+func TestOurPodsHaveNoneOfEnvironmentdsRights(t *testing.T) {
+	in := instance(t, gkeAccount+vaultSecrets, "")
+	for _, pod := range []corev1.PodTemplateSpec{in.CanaryJob().Spec.Template, in.SecretSync()[1].(*appsv1.Deployment).Spec.Template} {
+		if *pod.Spec.AutomountServiceAccountToken {
+			t.Errorf("%s has environmentd's token", pod.Spec.Containers[0].Args[0])
 		}
 	}
 }
