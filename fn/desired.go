@@ -65,7 +65,8 @@ func (p *pass) composed(key string) bool {
 func (p *pass) reclaimLeaks() {
 	for key, o := range p.objects.strays {
 		id, n := api.ParseGenerationName(o.Name())
-		unaccounted := n > p.record.Highest || n > 0 && id != p.in.Identity.ResourceID
+		// A restore may yet bring the rest of a higher generation. Its Job holds nothing, and may hold an old go.
+		unaccounted := n > p.record.Highest && o.Kind() != "Job" || n > 0 && id != p.in.Identity.ResourceID
 		if p.desired[key].Exists() || unaccounted {
 			continue
 		}

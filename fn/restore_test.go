@@ -118,3 +118,21 @@ func TestPinOutlivesARecordFromBeforeTheFirstLeader(t *testing.T) {
 		t.Error("the pin is deleted")
 	}
 }
+
+func TestJobOfAForgottenGenerationIsDeleted(t *testing.T) {
+	c := serving(t)
+	backup, refs := c.xr.Get("status"), c.refs
+	c.edit(upgrade)
+	c.settle()
+	c.report(2, api.ReadyToPromote)
+	maps.DeleteFunc(c.objects, func(_ string, o wire.Object) bool {
+		_, n := api.ParseGenerationName(o.Name())
+		return n == 2 && o.Kind() != "Job"
+	})
+	c.edit(`environmentdImageRef: materialize/environmentd:v26.30.0`)
+	c.xr.Set(backup, "status")
+	c.refs = refs
+	if c.settle(); c.object("Job", "handoff-2").Exists() {
+		t.Error("a Job with go waits for the next generation 2")
+	}
+}
