@@ -42,6 +42,8 @@ func (w *world) oldRevision() int64 {
 func (w *world) restoreComposite(backup *composite, withStatus bool) {
 	w.restartCrossplane()
 	w.past.noteRestore(backup != w.xr)
+	used := slices.ContainsFunc(w.all("StatefulSet"), func(set *object) bool { return shapeOf(set).generatedPassword })
+	w.past.passwordKnown = w.past.passwordKnown && (used || slices.ContainsFunc(w.all("Secret"), isLivePassword))
 	for _, o := range w.all("") {
 		w.update(o, func(o *object) { o.controller = "" })
 	}
@@ -92,7 +94,7 @@ func (w *world) loseCluster(revision int64) {
 	w.past.noteRestore(revision != w.store.revision)
 	maps.DeleteFunc(w.past.commits, func(_, stored int64) bool { return stored > revision })
 	maps.DeleteFunc(w.past.created, func(_ string, o *object) bool { return o.version > revision })
-	if !slices.ContainsFunc(w.store.list("Secret", revision), func(o *object) bool { return isPassword(o) && !o.dying }) {
+	if !slices.ContainsFunc(w.store.list("Secret", revision), isLivePassword) {
 		w.past.passwordKnown = false
 	}
 	w.store.heads, w.store.keys = map[string]*object{}, nil

@@ -56,6 +56,8 @@ func isPassword(o *object) bool {
 	return o.kind == "Secret" && strings.Contains(o.name, "-system-password")
 }
 
+func isLivePassword(o *object) bool { return isPassword(o) && !o.dying }
+
 func (w *world) passwords() []*object {
 	return slices.DeleteFunc(w.all("Secret"), func(o *object) bool { return !isPassword(o) })
 }

@@ -75,7 +75,9 @@ func (w *world) checkSettled() {
 	}
 	for _, o := range w.all("") {
 		idleJob := o.kind == "Job" && (o.generation > 0 || isSetup(o)) && reason == api.ReasonApplied
-		if reason != api.ReasonRestoring && (o.generation > 0 && !record.has(o.generation) || idleJob) {
+		// The function cannot know that a restore will not bring the rest of a higher generation.
+		awaited := w.past.rewound && o.generation > record.highest && o.kind != "Job" && w.isGone(o.generation)
+		if reason != api.ReasonRestoring && !awaited && (o.generation > 0 && !record.has(o.generation) || idleJob) {
 			w.violate(Settles, "%s is left behind at %s", o.key, w.xr)
 		}
 	}
