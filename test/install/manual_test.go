@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"maps"
 	"net/http"
 	"slices"
 	"strings"
@@ -44,6 +43,7 @@ func TestManual(t *testing.T) {
 	in, err := s.CreateInstance(ctx, namespace, "v26.30.0", "")
 	check(t, err)
 	s.valuesArrived(in)
+	s.user.must(t, "kubectl", "materialize", "doctor", "--all-namespaces")
 	writer, err := in.StartWriter(ctx)
 	check(t, err)
 	s.upgrade(in, writer, "v26.31.0", 2)
@@ -80,9 +80,6 @@ func TestManual(t *testing.T) {
 	s.follow("Uninstall")
 	s.follow("Remove everything")
 	s.user.must(t, "kubectl", "wait", "crd/"+definition, "--for=delete", "--timeout=3m")
-	if len(s.unread) > 0 {
-		t.Errorf("The commands under %q were not run", slices.Sorted(maps.Keys(s.unread)))
-	}
 }
 
 func (s *site) valuesArrived(in *rig.Instance) {

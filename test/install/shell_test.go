@@ -18,14 +18,14 @@ type shell struct {
 	env []string
 }
 
-// run returns standard output. The error has standard error.
+// run returns standard output. The error has standard error too.
 func (s shell) run(ctx context.Context, program string, args ...string) (string, error) {
 	var stderr strings.Builder
 	cmd := exec.CommandContext(ctx, program, args...)
 	cmd.Dir, cmd.Env, cmd.Stderr = s.dir, append(os.Environ(), s.env...), &stderr
 	out, err := cmd.Output()
 	if err != nil {
-		err = fmt.Errorf("%s %s: %w\n%s", program, strings.Join(args, " "), err, &stderr)
+		err = fmt.Errorf("%s %s: %w\n%s%s", program, strings.Join(args, " "), err, out, &stderr)
 	}
 	return string(out), err
 }
@@ -33,6 +33,18 @@ func (s shell) run(ctx context.Context, program string, args ...string) (string,
 func (s shell) must(t *testing.T, program string, args ...string) string {
 	t.Helper()
 	out, err := s.run(t.Context(), program, args...)
+	check(t, err)
+	return out
+}
+
+// bash stops at the first command that fails.
+func (s shell) bash(ctx context.Context, script string) (string, error) {
+	return s.run(ctx, "bash", "-euo", "pipefail", "-c", script)
+}
+
+func (s shell) script(t *testing.T, script string) string {
+	t.Helper()
+	out, err := s.bash(t.Context(), script)
 	check(t, err)
 	return out
 }

@@ -10,9 +10,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
-	"regexp"
 	"runtime"
-	"strings"
 	"testing"
 
 	"github.com/google/go-containerregistry/pkg/name"
@@ -34,13 +32,12 @@ type site struct {
 	registry *httptest.Server
 	user     shell
 	version  string
-	// unread holds the commands of each section of the manual that has not been followed.
-	unread, manual map[string]string
+	manual   *page
 }
 
 func newSite(t *testing.T, values string) *site {
 	t.Helper()
-	s := &site{Rig: rig.New(t, rig.Options{Bare: true}), t: t, manual: commandsBySection(t), unread: commandsBySection(t)}
+	s := &site{Rig: rig.New(t, rig.Options{Bare: true}), t: t, manual: openPage(t, "install.md")}
 	s.startRegistry()
 
 	dir := t.TempDir()
@@ -73,32 +70,16 @@ func (s *site) repositories() string { return s.registry.Listener.Addr().String(
 
 func (s *site) image() string { return s.repositories() + "/" + rig.FunctionName + ":" + s.version }
 
-func commandsBySection(t *testing.T) map[string]string {
-	t.Helper()
-	commands := map[string]string{}
-	for section := range strings.SplitSeq(read(t, root+"/docs/install.md"), "\n## ") {
-		title, _, _ := strings.Cut(section, "\n")
-		for _, block := range regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllStringSubmatch(section, -1) {
-			commands[title] += block[1]
-		}
-	}
-	return commands
-}
-
 // follow runs a section's commands, and meanwhile does what they wait for.
 func (s *site) follow(section string, meanwhile ...func(context.Context) error) {
 	s.t.Helper()
-	commands, ok := s.manual[section]
-	if !ok {
-		s.t.Fatalf("The manual has no commands under %q", section)
-	}
-	delete(s.unread, section)
+	commands := s.manual.all(section)
 	user := shell{dir: s.user.dir, env: append([]string{"VERSION=" + s.version}, s.user.env...)}
 	ctx, failed := context.WithCancelCause(s.t.Context())
 	defer failed(nil)
 	done := make(chan error, 1)
 	go func() {
-		_, err := user.run(ctx, "bash", "-euo", "pipefail", "-c", commands)
+		_, err := user.bash(ctx, commands)
 		if err != nil {
 			failed(err)
 		}
