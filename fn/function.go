@@ -11,7 +11,6 @@ import (
 
 	"github.com/crossplane/crossplane-runtime/v2/pkg/logging"
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
-	"github.com/crossplane/function-sdk-go/response"
 	"k8s.io/utils/lru"
 
 	"github.com/function-materialize/function-materialize/api"
@@ -66,10 +65,4 @@ func (f *Function) RunFunction(_ context.Context, req *fnv1.RunFunctionRequest) 
 		return fatal(req, err), nil
 	}
 	return rsp, nil
-}
-
-func fatal(req *fnv1.RunFunctionRequest, err error) *fnv1.RunFunctionResponse {
-	rsp := response.To(req, response.DefaultTTL)
-	response.Fatal(rsp, err)
-	return rsp
 }

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
-	"github.com/crossplane/function-sdk-go/response"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/structpb"
 	"k8s.io/apimachinery/pkg/api/equality"
@@ -70,7 +69,7 @@ func (p *pass) responseWith(status wire.Object, ttl time.Duration) *fnv1.RunFunc
 	// This makes the status write a compare-and-swap, so a stale pass cannot overwrite a newer record.
 	p.onlyOver(xr, p.xr.raw)
 
-	rsp := response.To(p.req, ttl)
+	rsp := responseTo(p.req, ttl)
 	rsp.Desired = &fnv1.State{Composite: composite, Resources: resources}
 	rsp.Requirements = &p.required.asked
 	return rsp
@@ -112,33 +111,21 @@ func unmanaged(hold *rollout.Hold) []metav1.Condition {
 	}
 }
 
-func setConditions(rsp *fnv1.RunFunctionResponse, conditions ...metav1.Condition) {
-	for _, c := range conditions {
-		set := response.ConditionUnknown
-		if c.Status == metav1.ConditionTrue {
-			set = response.ConditionTrue
-		} else if c.Status == metav1.ConditionFalse {
-			set = response.ConditionFalse
-		}
-		set(rsp, c.Type, c.Reason).WithMessage(c.Message)
-	}
-}
-
 // announce makes one event of each transition. A pass whose status write
 // conflicts ends before its events are sent, so none is sent twice.
 func (p *pass) announce(rsp *fnv1.RunFunctionResponse) {
 	was, is := &p.xr.Status, &p.status
 	if was.Phase != is.Phase || was.Reason != is.Reason || was.CandidateID != is.CandidateID {
+		severity := fnv1.Severity_SEVERITY_NORMAL
 		if p.blocker() != nil {
-			response.Warning(rsp, errors.New(is.Message)).WithReason(string(is.Reason))
-		} else {
-			response.Normal(rsp, is.Message).WithReason(string(is.Reason))
+			severity = fnv1.Severity_SEVERITY_WARNING
 		}
+		addEvent(rsp, severity, is.Reason, is.Message)
 		p.options.Log.Debug(is.Message, "namespace", p.xr.Namespace, "name", p.xr.Name, "phase", is.Phase, "reason", is.Reason)
 	}
 	for _, warning := range is.Warnings {
 		if !slices.Contains(was.Warnings, warning) {
-			response.Warning(rsp, errors.New(warning)).WithReason("Advice")
+			addEvent(rsp, fnv1.Severity_SEVERITY_WARNING, "Advice", warning)
 		}
 	}
 }

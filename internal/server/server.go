@@ -31,7 +31,7 @@ const (
 	// drainTimeout ends within the 30 seconds that Kubernetes gives a pod to stop.
 	drainTimeout = 20 * time.Second
 	// A call never waits, so more at once would only take memory. The rest queue in the caller.
-	concurrentCalls = 8
+	concurrentCalls = 4
 )
 
 // Config says where and how to serve. Embed it in a kong command.
