@@ -39,7 +39,7 @@ func (s *subject) serveCredentials() *httptest.Server {
 
 func (s *subject) installKind(kind string) {
 	s.t.Helper()
-	s.must(s.rig.Apply(s.t.Context(), "", schemas.CRD(s.t, kind)))
+	s.must(s.rig.InstallKind(s.t.Context(), schemas.CRD(s.t, kind)))
 }
 
 // awaitCount returns the objects of a resource once there are n.

@@ -112,7 +112,7 @@ func TestGeneratedPassword(t *testing.T) {
 		{"deleting it", func() { s.kubectl("delete", "secret", name) }},
 		{"deleting its copy", func() { s.kubectl("delete", "secret", name+"-copy") }},
 		{"deleting it under a bad spec", func() {
-			s.patch("spec: {environmentdExtraArgs: [--deploy-generation=9]}")
+			s.patch("spec: {rolloutWindow: {schedule: 'at dawn on any day', duration: 1h}}")
 			s.awaitBlocked(api.ReasonInvalidSpec)
 			s.kubectl("delete", "secret", name)
 		}},

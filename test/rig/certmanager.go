@@ -62,7 +62,7 @@ type certificate struct {
 // InstallCertManager adds the Certificate kind, and a stand-in that issues each
 // Certificate once from the rig's CA, whatever its issuer. It replaces no Secret.
 func (r *Rig) InstallCertManager(ctx context.Context) error {
-	if err := r.Apply(ctx, "", certificateCRD); err != nil {
+	if err := r.InstallKind(ctx, certificateCRD); err != nil {
 		return err
 	}
 	// A failed step is tried again on the next round.
