@@ -52,7 +52,7 @@ var actions = slices.Concat(edits, faults, restores, []action{{name: round, do: 
 // Generate returns the history of a seed. It is short and dense, since faults matter
 // when they meet, and settling costs more than the history itself.
 func Generate(seed uint64) History {
-	r := rand.New(rand.NewPCG(seed, 0)) //nolint:gosec // It must repeat.
+	r := rand.New(rand.NewPCG(seed, 0))
 	h := History{Start: starts[r.IntN(len(starts))].name, Mend: r.IntN(5) == 0}
 	total := 0
 	for _, a := range actions {

@@ -87,7 +87,7 @@ func (w *world) runPod(p *pod) {
 	p.process.Advance(w.now)
 	if code, exited := p.process.Exited(); exited {
 		w.countExit(p.process, code)
-		p.process, p.exitCode, p.ready, p.listening, p.status = nil, int32(code), false, false, nil //nolint:gosec // An exit code.
+		p.process, p.exitCode, p.ready, p.listening, p.status = nil, int32(code), false, false, nil
 		p.restarts++
 		if p.crashes++; p.crashes > 2 {
 			p.startAt, p.waiting = w.now.Add(backOff), "CrashLoopBackOff"

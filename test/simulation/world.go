@@ -50,7 +50,7 @@ type world struct {
 
 func newWorld() *world {
 	w := &world{now: beginning, seed: rand.NewPCG(0, 0), settings: plainSettings, secret: homeSecret, past: newPast()}
-	w.rand = rand.New(w.seed) //nolint:gosec // It must repeat.
+	w.rand = rand.New(w.seed)
 	w.catalogs = map[string]*environmentd.Catalog{home: {}, elsewhere: {}}
 	w.store = store{revision: 1, heads: map[string]*object{}}
 	w.manifest = newManifest(api.Spec{EnvironmentdImageRef: images[1], BackendSecretName: secretName, RolloutSpec: api.RolloutSpec{
