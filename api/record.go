@@ -114,6 +114,9 @@ func (r *Record) Generations() []Generation {
 	return all
 }
 
+// NextRestart returns the lowest value of the restart annotation that starts a new generation.
+func (r *Record) NextRestart() int64 { return max(r.Highest, r.CompletedRestart) + 1 }
+
 // Candidate is a generation on its way to serving.
 type Candidate struct {
 	Generation `json:",inline"`

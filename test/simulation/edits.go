@@ -190,7 +190,8 @@ func (w *world) newUUID() api.UUID {
 
 // restart is what kubectl materialize restart does.
 func (w *world) restart(m *manifest) {
-	m.annotations[api.AnnotationRestart] = strconv.FormatInt(w.xr.record().highest+1, 10)
+	stored := api.Record{Highest: w.xr.record().highest, CompletedRestart: w.status().Int("record", "completedRestart")}
+	m.annotations[api.AnnotationRestart] = strconv.FormatInt(stored.NextRestart(), 10)
 }
 
 func (w *world) setSettings(s *settings) {

@@ -48,7 +48,7 @@ func approve(in *preview.Instance, out *preview.Outcome) bool {
 	case status.Phase == api.PhaseHibernated && (len(status.PendingChanges) > 0 || status.Record.Serving == nil):
 		in.Unset("hibernate")
 	case status.Phase == api.PhaseWaitingForApproval:
-		in.Annotate(api.AnnotationRestart, strconv.FormatInt(status.Record.Highest+1, 10))
+		in.Annotate(api.AnnotationRestart, strconv.FormatInt(status.Record.NextRestart(), 10))
 	case status.Reason == api.ReasonReadyToPromote:
 		in.Annotate(api.AnnotationApprove, status.CandidateID)
 	default:

@@ -29,7 +29,7 @@ func (restart) ripe(mz *api.Materialize) bool { return mz.Status.ObservedGenerat
 
 func (restart) decide(mz *api.Materialize) decision {
 	record := mz.Status.Record
-	c, next := record.Candidate, record.Highest+1
+	c, next := record.Candidate, record.NextRestart()
 	switch open := standing.OpenRestart(mz); {
 	case mz.Spec.Hibernate:
 		return refuse("The instance is hibernated. Unset spec.hibernate first.")
