@@ -1,7 +1,7 @@
 package api
 
-// Annotations on a handoff Job. The function writes the first two, always, as
-// "true" or "false". The Job writes the third.
+// Annotations on a handoff Job. The function writes the first two, always, and
+// only "true" is an order. The Job writes the third.
 const (
 	// AnnotationGo tells the Job that its generation's commit is stored.
 	AnnotationGo = Group + "/go"
@@ -10,6 +10,10 @@ const (
 	// AnnotationReport holds a Job's report as JSON.
 	AnnotationReport = Group + "/report"
 )
+
+// GoWithdrawn replaces a go that the record has no commit for, as after an old
+// backup, until the record has taken note that its generation may have been promoted.
+const GoWithdrawn = "withdrawn"
 
 // LeaderState is what environmentd's leader API answers.
 type LeaderState string

@@ -46,7 +46,8 @@ func (p *pass) see(g *api.Generation) rollout.Seen {
 	seen.Ready = seen.StatefulSet && statefulSet.Int("status", "readyReplicas") > 0
 	seen.Snapshot = p.storedSnapshot(g) != ""
 	if job := p.handoffJob(g.Number); job.Exists() {
-		seen.Job, seen.Go, seen.Report = true, job.Annotation(api.AnnotationGo) == "true", p.handoffReport(job)
+		order := job.Annotation(api.AnnotationGo)
+		seen.Job, seen.Go, seen.Report = true, order == "true" || order == api.GoWithdrawn, p.handoffReport(job)
 	}
 	return seen
 }

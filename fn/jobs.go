@@ -118,7 +118,11 @@ func (p *pass) composeHandoff(role rollout.Role) {
 		job = p.put(p.in.HandoffJob(role.Generation))
 	}
 	// Both are always written, so that none survives from a backup.
-	job.SetText(strconv.FormatBool(role.Go), "metadata", "annotations", api.AnnotationGo)
+	order := strconv.FormatBool(role.Go)
+	if role.Withdrawn {
+		order = api.GoWithdrawn
+	}
+	job.SetText(order, "metadata", "annotations", api.AnnotationGo)
 	job.SetText(strconv.FormatBool(role.SkipCatchUp), "metadata", "annotations", api.AnnotationSkipCatchUp)
 
 	// A finished Job never runs again. Leaving it out deletes it, and a later pass makes it anew.

@@ -136,3 +136,22 @@ func TestJobOfAForgottenGenerationIsDeleted(t *testing.T) {
 		t.Error("a Job with go waits for the next generation 2")
 	}
 }
+
+func TestAnOldRecordDoesNotEraseTheSignOfACommit(t *testing.T) {
+	c := serving(t)
+	c.edit(upgrade)
+	c.settle()
+	backup := c.xr.Get("status")
+	c.report(2, api.ReadyToPromote)
+	c.xr.Set(backup, "status")
+	c.pass()
+	if got := c.object("Job", "handoff-2").Annotation(api.AnnotationGo); got == "true" {
+		t.Error("the Job has go, and the record no commit")
+	}
+
+	c.xr.Set(backup, "status") // That pass died before it wrote status.
+	c.edit(`environmentdImageRef: materialize/environmentd:v26.30.0`)
+	if c.settle(); !c.object("StatefulSet", "environmentd-2").Exists() {
+		t.Error("a revert deleted a generation that may have fenced the serving one")
+	}
+}

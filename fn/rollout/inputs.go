@@ -63,7 +63,7 @@ type Seen struct {
 	Snapshot bool
 	// StatefulSet exists, and Ready when its pod passes the readiness probe.
 	StatefulSet, Ready bool
-	// Job exists, and Go when it has been told to promote.
+	// Job exists, and Go when it has ever been told to promote.
 	Job, Go bool
 	// Report is its Job's report; zero when there is none.
 	Report api.HandoffReport

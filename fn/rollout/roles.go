@@ -12,6 +12,8 @@ type Role struct {
 	Runs bool
 	// Watched means that it has a handoff Job, with these orders.
 	Watched, Go, SkipCatchUp bool
+	// Withdrawn means that its Job is the only sign of an earlier go, and must go on showing it.
+	Withdrawn bool
 }
 
 // Roles returns what must exist according to a stored record.
@@ -25,6 +27,8 @@ func Roles(stored *api.Record, generations map[int64]Seen) []Role {
 			role.Watched = role.Runs && !promotionUnderWay(stored) && inDoubt(generations[g.Number])
 		} else {
 			role.Watched, role.Go, role.SkipCatchUp = role.Runs, g.Committed(), g.SkipsCatchUp
+			c := stored.Candidate
+			role.Withdrawn = c != nil && c.Number == g.Number && !c.Committed() && !c.Found && generations[g.Number].Go
 		}
 		roles[i] = role
 	}

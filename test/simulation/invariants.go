@@ -79,7 +79,7 @@ func (w *world) checkDelete(r *reading, o *object) {
 	case w.past.askedToStop && read.stops(n) && !isSnapshot(o):
 	case w.past.restored && !stored.has(n) && w.isGone(n):
 	case isSnapshot(o) && w.past.rewound && !w.isOriginal(o):
-	case (w.past.commits[n] > 0 || w.catalogs[home].Token().Generation == n && w.past.led[n] && w.selected() == n) && !w.past.ledAbove(n):
+	case (w.past.binds(n) || w.catalogs[home].Token().Generation == n && w.past.led[n] && w.selected() == n) && !w.past.ledAbove(n):
 		w.violate(CommittedStays, "%s is deleted, and no higher generation has led", o.key)
 	case stored.has(n):
 		w.violate(GenerationsNeverChange, "%s is deleted while the record has it: %+v", o.key, stored)
@@ -124,6 +124,9 @@ func selectedBy(service *object) int64 {
 func (w *world) checkApply(before, after *object) {
 	if after.kind != "Secret" {
 		w.checkNoSecretIn(after.key, structpb.NewStructValue(after.applied.Struct))
+	}
+	if after.applied.Annotation(api.AnnotationGo) == "true" {
+		w.past.ordered[after.generation] = true
 	}
 	if isPassword(after) {
 		w.checkPassword(before, after)
@@ -183,6 +186,7 @@ func (w *world) checkStatus(before, after *composite) {
 	for _, n := range is.committed {
 		if !slices.Contains(was.committed, n) {
 			w.checkCommit(after, n)
+			delete(w.past.forgotten, n)
 			if w.past.commits[n] == 0 {
 				w.past.commits[n] = after.version
 			}

@@ -1,6 +1,9 @@
 package simulation
 
 import (
+	"fmt"
+	"strings"
+
 	"github.com/function-materialize/function-materialize/api"
 )
 
@@ -8,6 +11,8 @@ import (
 type past struct {
 	// commits has the revision at which each generation's commit was stored.
 	commits map[int64]int64
+	// ordered has the generations whose Job has had go, and forgotten those whose commit an old record lacks.
+	ordered, forgotten map[int64]bool
 	// led has the generations that have answered IsLeader.
 	led map[int64]bool
 	// created has the first version of each generation's objects.
@@ -46,6 +51,7 @@ type past struct {
 func newPast() past {
 	return past{
 		commits: map[int64]int64{}, led: map[int64]bool{}, created: map[string]*object{}, deleted: map[string]bool{},
+		ordered: map[int64]bool{}, forgotten: map[int64]bool{},
 		proven: map[string]bool{}, scripts: map[string]bool{}, traces: backendTraces,
 	}
 }
@@ -69,6 +75,19 @@ func (p *past) noteEdit(before, after *manifest) {
 
 func (p *past) noteRestore(old bool) {
 	p.restored, p.excused, p.rewound = true, true, p.rewound || old
+}
+
+// binds reports whether generation n is committed, and anything in the cluster could still say so.
+func (p *past) binds(n int64) bool {
+	if !p.forgotten[n] {
+		return p.commits[n] > 0
+	}
+	for key := range p.deleted {
+		if strings.HasSuffix(key, "-environmentd") || strings.Contains(key, fmt.Sprintf("-handoff-%d-", n)) {
+			return false
+		}
+	}
+	return p.ordered[n]
 }
 
 // ledAbove reports whether a generation higher than n has answered IsLeader.

@@ -42,6 +42,9 @@ func (w *world) oldRevision() int64 {
 func (w *world) restoreComposite(backup *composite, withStatus bool) {
 	w.restartCrossplane()
 	w.past.noteRestore(backup != w.xr)
+	for n, stored := range w.past.commits {
+		w.past.forgotten[n] = w.past.forgotten[n] || withStatus && stored > backup.version
+	}
 	used := slices.ContainsFunc(w.all("StatefulSet"), func(set *object) bool { return shapeOf(set).generatedPassword })
 	w.past.passwordKnown = w.past.passwordKnown && (used || slices.ContainsFunc(w.all("Secret"), isLivePassword))
 	for _, o := range w.all("") {
@@ -93,6 +96,7 @@ func (w *world) loseCluster(revision int64) {
 	w.restartCrossplane()
 	w.past.noteRestore(revision != w.store.revision)
 	maps.DeleteFunc(w.past.commits, func(_, stored int64) bool { return stored > revision })
+	maps.DeleteFunc(w.past.forgotten, func(n int64, _ bool) bool { return w.past.commits[n] == 0 })
 	maps.DeleteFunc(w.past.created, func(_ string, o *object) bool { return o.version > revision })
 	if !slices.ContainsFunc(w.store.list("Secret", revision), isLivePassword) {
 		w.past.passwordKnown = false
