@@ -31,13 +31,9 @@ const maxName = 63
 // Admit returns a manifest as it would be stored, without what only a cluster
 // writes. With old, which Admit returned, it is an update.
 func Admit(ctx context.Context, manifest, old *unstructured.Unstructured) (*unstructured.Unstructured, error) {
-	versions, err := loadVersions()
-	if err != nil {
-		return nil, err
-	}
-	load, ok := versions[manifest.GetAPIVersion()]
+	load, ok := versions()[manifest.GetAPIVersion()]
 	if !ok {
-		return nil, fmt.Errorf("apiVersion is %q, and must be %s", manifest.GetAPIVersion(), strings.Join(slices.Sorted(maps.Keys(versions)), " or "))
+		return nil, fmt.Errorf("apiVersion is %q, and must be %s", manifest.GetAPIVersion(), strings.Join(slices.Sorted(maps.Keys(versions())), " or "))
 	}
 	v, err := load()
 	if err != nil {

@@ -2,6 +2,7 @@ package admission
 
 import (
 	"fmt"
+	"strings"
 	"sync"
 
 	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
@@ -21,27 +22,29 @@ type version struct {
 	rules     *rules
 }
 
-// loadVersions returns a loader for each apiVersion, since most runs need only one.
-var loadVersions = sync.OnceValues(func() (map[string]func() (*version, error), error) {
-	var xrd struct {
-		Spec struct {
-			Versions []struct {
-				Name   string                         `json:"name"`
-				Schema extv1.CustomResourceValidation `json:"schema"`
-			} `json:"versions"`
-		} `json:"spec"`
+// versions returns a loader for each apiVersion. Parsing is slow and most runs need
+// only one, so the XRD, whose layout is generated, is first cut into its list's items.
+var versions = sync.OnceValue(func() map[string]func() (*version, error) {
+	const field = "\n    "
+	loaders := map[string]func() (*version, error){}
+	_, list, _ := strings.Cut(string(manifests.XRD), "\n  versions:")
+	for _, item := range strings.Split(list, "\n  - ")[1:] {
+		item = field + item
+		_, rest, _ := strings.Cut(item, field+"name: ")
+		name, _, _ := strings.Cut(rest, "\n")
+		loaders[api.Group+"/"+strings.TrimSpace(name)] = sync.OnceValues(func() (*version, error) { return newVersion(item) })
 	}
-	if err := yaml.Unmarshal(manifests.XRD, &xrd); err != nil {
-		return nil, fmt.Errorf("cannot read the XRD: %w", err)
-	}
-	versions := map[string]func() (*version, error){}
-	for _, v := range xrd.Spec.Versions {
-		versions[api.Group+"/"+v.Name] = sync.OnceValues(func() (*version, error) { return newVersion(v.Schema.OpenAPIV3Schema) })
-	}
-	return versions, nil
+	return loaders
 })
 
-func newVersion(external *extv1.JSONSchemaProps) (*version, error) {
+func newVersion(text string) (*version, error) {
+	var item struct {
+		Schema extv1.CustomResourceValidation `json:"schema"`
+	}
+	if err := yaml.Unmarshal([]byte(text), &item); err != nil {
+		return nil, fmt.Errorf("cannot read the XRD: %w", err)
+	}
+	external := item.Schema.OpenAPIV3Schema
 	// Crossplane adds its own fields to the XRD's, and only a cluster knows them.
 	external.Properties["spec"].Properties["crossplane"] = extv1.JSONSchemaProps{Type: "object", XPreserveUnknownFields: new(true)}
 	delete(external.Properties, "status")

@@ -6,6 +6,9 @@ import (
 	"slices"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/function-materialize/function-materialize/api"
+	"github.com/function-materialize/function-materialize/input"
 )
 
 // DefaultComposition is the one that the chart installs, and the XRD names.
@@ -22,8 +25,8 @@ func InputOf(composition *unstructured.Unstructured) Values {
 	steps, _, _ := unstructured.NestedSlice(composition.Object, "spec", "pipeline")
 	for _, step := range steps {
 		step, _ := step.(map[string]any)
-		if input, ok := step["input"].(Values); ok && input["apiVersion"] == SettingsAPIVersion {
-			return input
+		if settings, ok := step["input"].(Values); ok && settings["apiVersion"] == input.APIVersion {
+			return settings
 		}
 	}
 	return Values{}
@@ -60,5 +63,5 @@ func (s Set) UnusedComposition(instance *unstructured.Unstructured) []string {
 
 func isComposition(d Document) bool {
 	kind, _, _ := unstructured.NestedString(d.Object, "spec", "compositeTypeRef", "kind")
-	return d.GetKind() == "Composition" && kind == "Materialize"
+	return d.GetKind() == "Composition" && kind == api.Kind
 }

@@ -4,19 +4,15 @@ import (
 	"maps"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-)
 
-// The type of the function's input.
-const (
-	SettingsAPIVersion = "materialize.fn.crossplane.io/v1beta1"
-	settingsKind       = "Settings"
+	"github.com/function-materialize/function-materialize/input"
 )
 
 // Values are one document of Helm values.
 type Values = map[string]any
 
 func isValues(d Document) bool {
-	if d.GetAPIVersion() == SettingsAPIVersion && d.GetKind() == settingsKind {
+	if d.GetAPIVersion() == input.APIVersion {
 		return true
 	}
 	return d.Object["apiVersion"] == nil && d.Object["kind"] == nil && d.Object["spec"] == nil

@@ -36,9 +36,11 @@ func (o *options) withOldFiles(cmd *cobra.Command) ([]Instance, error) {
 	if err := share(&old, &next, reader.Note); err != nil {
 		return nil, err
 	}
-	if !old.HasSettings() && len(o.Files) > 0 {
+	switch {
+	case !old.HasSettings() && len(values) > 0 && len(o.Files) > 0:
 		old.Values = values
-	} else if !next.HasSettings() {
+		reader.Note("--values counts for both sides. To compare values, give the old ones with --from.")
+	case old.HasSettings() && !next.HasSettings():
 		reader.Note("Only the old files have settings, so the new side has the defaults.")
 	}
 	oldFiles := preview.NewFiles(old.Others, preview.Nothing{})

@@ -1,32 +1,24 @@
 package plan
 
 import (
-	"encoding/json"
 	"fmt"
 	"io"
 	"regexp"
 	"slices"
 	"strings"
 
-	"sigs.k8s.io/yaml"
+	"github.com/function-materialize/function-materialize/internal/cli/output"
 )
 
 var formats = map[string]func(io.Writer, Report) error{
 	"text":     built(text),
 	"markdown": built(markdown),
-	"json": func(w io.Writer, r Report) error {
-		encoder := json.NewEncoder(w)
-		encoder.SetIndent("", "  ")
-		encoder.SetEscapeHTML(false)
-		return encoder.Encode(r)
-	},
-	"yaml": func(w io.Writer, r Report) error {
-		out, err := yaml.Marshal(r)
-		if err == nil {
-			_, err = w.Write(out)
-		}
-		return err
-	},
+	"json":     data(output.JSON),
+	"yaml":     data(output.YAML),
+}
+
+func data(format output.Format) func(io.Writer, Report) error {
+	return func(w io.Writer, r Report) error { return format.Print(w, r) }
 }
 
 func built(build func(*strings.Builder, Report)) func(io.Writer, Report) error {

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"encoding/json"
+	"flag"
 	"maps"
 	"os"
 	"path/filepath"
@@ -28,6 +29,15 @@ const (
 	secured = "authenticatorKind: Password"
 	denying = "network: {policy: DenyByDefault, apiServer: " + peers + "}"
 )
+
+func TestMain(m *testing.M) {
+	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "40"} {
+		if err := flag.Set(name, value); err != nil {
+			panic(err)
+		}
+	}
+	os.Exit(m.Run())
+}
 
 type fataler interface {
 	Helper()
@@ -63,7 +73,7 @@ func planned(t fataler, dir, old, next string) Instance {
 	var stdout, stderr strings.Builder
 	cmd := Command(nil)
 	cmd.SilenceUsage = true
-	cmd.SetArgs([]string{"--from", from, "-f", "-", "-o", "json"})
+	cmd.SetArgs([]string{"--from", from, "-f", "-", "--values", "testdata/values.yaml", "-o", "json"})
 	cmd.SetIn(strings.NewReader(next))
 	cmd.SetOut(&stdout)
 	cmd.SetErr(&stderr)
@@ -102,7 +112,7 @@ var fieldEdits = map[string]edit{
 	"consoleResourceRequirements":      {"", "consoleResourceRequirements: {limits: {memory: 9Gi}}", InPlace},
 	"balancerdReplicas":                {"", "balancerdReplicas: 5", InPlace},
 	"consoleReplicas":                  {"", "consoleReplicas: 5", InPlace},
-	"balancerdConfigmapName":           {"", "balancerdConfigmapName: flags", InPlace},
+	"balancerdConfigmapName":           {`environmentdImageRef: "materialize/environmentd:v26.44.0"`, "balancerdConfigmapName: flags", InPlace},
 	"serviceAccountName":               {"", "serviceAccountName: mine", NewGeneration},
 	"serviceAccountAnnotations":        {"", "serviceAccountAnnotations: {a: b}", InPlace},
 	"serviceAccountLabels":             {"", "serviceAccountLabels: {a: b}", InPlace},

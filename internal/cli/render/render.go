@@ -112,7 +112,7 @@ func (r *renderer) render(ctx context.Context, d manifest.Document) (remarks []s
 		if o.Kind() == "Secret" {
 			continue
 		}
-		text, err := preview.YAML(o)
+		text, err := asYAML(o)
 		if err != nil {
 			return nil, err
 		}

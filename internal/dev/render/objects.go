@@ -2,42 +2,45 @@ package main
 
 import (
 	"bytes"
-	"cmp"
-	"encoding/base64"
 	"fmt"
 	"maps"
 	"os"
 	"slices"
 	"strings"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/cli-runtime/pkg/resource"
 	"sigs.k8s.io/yaml"
 
 	"github.com/function-materialize/function-materialize/api"
+	"github.com/function-materialize/function-materialize/internal/cli/manifest"
 )
 
 // crossplane render takes objects as an API server would hand them over. This
 // file turns manifests, as people write them, into that.
 
-// readInstances returns a file's Materializes as they would be stored.
+func read(namespace string, paths ...string) (manifest.Set, error) {
+	reader := manifest.Reader{Stdin: os.Stdin, Namespace: namespace, Note: func(note string) { fmt.Fprintln(os.Stderr, "note:", note) }}
+	return reader.Read(slices.DeleteFunc(paths, func(path string) bool { return path == "" })...)
+}
+
+// readInstances returns a file's Materializes in the stored version. Unlike the
+// plugin, it keeps their status, so that a pass in mid-rollout can be rendered.
 func readInstances(path string) ([]*unstructured.Unstructured, error) {
-	objects, err := read(path)
+	set, err := read("", path)
 	if err != nil {
 		return nil, err
 	}
-	instances := slices.DeleteFunc(objects, func(o *unstructured.Unstructured) bool { return !isInstance(o) })
-	if len(instances) == 0 {
+	if len(set.Instances) == 0 {
 		return nil, fmt.Errorf("%s holds no %s", path, api.Kind)
 	}
-	for _, o := range instances {
-		o.SetNamespace(cmp.Or(o.GetNamespace(), metav1.NamespaceDefault))
-		if o.GetAPIVersion() != api.Group+"/v1alpha1" {
+	var instances []*unstructured.Unstructured
+	for _, d := range set.Instances {
+		instances = append(instances, d.Unstructured)
+		if d.GetAPIVersion() != api.Group+"/v1alpha1" {
 			continue
 		}
-		o.SetAPIVersion(api.APIVersion)
-		if spec, ok := o.Object["spec"].(map[string]any); ok && spec["requestRollout"] == nil {
+		d.SetAPIVersion(api.APIVersion)
+		if spec, ok := d.Object["spec"].(map[string]any); ok && spec["requestRollout"] == nil {
 			spec["requestRollout"] = api.NilUUID
 		}
 	}
@@ -47,53 +50,16 @@ func readInstances(path string) ([]*unstructured.Unstructured, error) {
 // readRequired returns everything but Materializes. Of two objects with one name, the later wins.
 func readRequired(namespace string, paths []string) ([]*unstructured.Unstructured, error) {
 	byName := map[string]*unstructured.Unstructured{}
-	for _, path := range slices.DeleteFunc(paths, func(path string) bool { return path == "" }) {
-		objects, err := read(path)
+	for _, path := range paths {
+		set, err := read(namespace, path)
 		if err != nil {
 			return nil, err
 		}
-		for _, o := range slices.DeleteFunc(objects, isInstance) {
-			o.SetNamespace(cmp.Or(o.GetNamespace(), namespace))
-			if err := foldStringData(o); err != nil {
-				return nil, fmt.Errorf("%s: Secret %q: stringData must hold only strings", path, o.GetName())
-			}
-			byName[strings.Join([]string{o.GetAPIVersion(), o.GetKind(), o.GetNamespace(), o.GetName()}, " ")] = o
+		for _, d := range set.Others {
+			byName[strings.Join([]string{d.GetAPIVersion(), d.GetKind(), d.ID()}, " ")] = d.Unstructured
 		}
 	}
 	return slices.Collect(maps.Values(byName)), nil
-}
-
-func isInstance(o *unstructured.Unstructured) bool {
-	return o.GetKind() == api.Kind && o.GroupVersionKind().Group == api.Group
-}
-
-func foldStringData(o *unstructured.Unstructured) error {
-	if o.GetKind() != "Secret" {
-		return nil
-	}
-	plain, _, err := unstructured.NestedNullCoercingStringMap(o.Object, "stringData")
-	if err != nil {
-		return err
-	}
-	delete(o.Object, "stringData")
-	for key, value := range plain {
-		if err := unstructured.SetNestedField(o.Object, base64.StdEncoding.EncodeToString([]byte(value)), "data", key); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// read reads a file or a folder as kubectl does.
-func read(path string) ([]*unstructured.Unstructured, error) {
-	var objects []*unstructured.Unstructured
-	err := resource.NewLocalBuilder().Unstructured().Path(false, path).Flatten().Do().Visit(func(info *resource.Info, err error) error {
-		if o, ok := info.Object.(*unstructured.Unstructured); ok {
-			objects = append(objects, o)
-		}
-		return err
-	})
-	return objects, err
 }
 
 func write(path string, objects ...*unstructured.Unstructured) error {
