@@ -30,15 +30,18 @@ func TestFromGit(t *testing.T) {
 
 	core, err := exec.LookPath("crossplane-core")
 	check(t, err)
-	for want, got := range map[string]string{
-		commit[:12]: user.must(t, function, "--version"),
-		"\nkind: StatefulSet\n": user.must(t, "crossplane", "render", "basic/xr.yaml", "basic/composition.yaml", "functions.yaml",
+	write(t, filepath.Join(home, "edited.yaml"), read(t, filepath.Join(home, "basic/xr.yaml"))+"  environmentdExtraArgs: [--log-filter=debug]\n")
+	for _, job := range []struct{ want, got string }{
+		{commit[:12], user.must(t, function, "--version")},
+		{"\nkind: StatefulSet\n", user.must(t, "crossplane", "render", "basic/xr.yaml", "basic/composition.yaml", "functions.yaml",
 			"--required-resources", "basic/required.yaml", "--crossplane-binary", core,
-			"--function-annotations", "render.crossplane.io/runtime-development-target="+serve(t, function)),
-		"\nkind: Deployment\n": user.must(t, plugin, "render", "-f", "basic/xr.yaml", "-f", "basic/required.yaml"),
+			"--function-annotations", "render.crossplane.io/runtime-development-target="+serve(t, function))},
+		{commit[:12], user.must(t, plugin, "version")},
+		{"\nkind: Deployment\n", user.must(t, plugin, "render", "-f", "basic/xr.yaml", "-f", "basic/required.yaml")},
+		{"materialize/main: new generation", user.must(t, plugin, "plan", "--from", "basic/xr.yaml", "-f", "edited.yaml")},
 	} {
-		if !strings.Contains(got, want) {
-			t.Errorf("Want %q in:\n%s", want, got)
+		if !strings.Contains(job.got, job.want) {
+			t.Errorf("Want %q in:\n%s", job.want, job.got)
 		}
 	}
 }

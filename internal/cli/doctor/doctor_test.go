@@ -39,8 +39,8 @@ type world struct {
 	node       corev1.Node
 	secret     corev1.Secret
 	// These are YAML. An object whose text is empty does not exist.
-	xrd, function, settings, spec string
-	certManager, noInstance       bool
+	xrd, function, settings, spec     string
+	certManager, noInstance, unsynced bool
 	// denied is what Crossplane may not do, and forbidden a resource that the user may not use.
 	denied    authorizationv1.ResourceAttributes
 	forbidden string
@@ -73,6 +73,9 @@ func (w *world) cluster(t *testing.T) *cluster.Cluster {
 	t.Helper()
 	mz := fake.Instance()
 	mz.Status.EnvironmentID = environment
+	if w.unsynced {
+		fake.Condition("Synced", false, "ReconcileError")(mz)
+	}
 	errs := []error{yaml.UnmarshalStrict([]byte(w.spec), &mz.Spec)}
 	instances := []*api.Materialize{mz}
 	if w.noInstance {
@@ -157,6 +160,7 @@ func TestExamine(t *testing.T) {
 			"failed Rights", "may not get persistentvolumeclaims/kubelet_volume_stats_used_bytes", exit.Refused,
 		},
 
+		"Unsynced":      {func(w *world) { w.unsynced = true }, "warning Instance", "ReconcileError", nil},
 		"RefusedSpec":   {func(w *world) { w.spec = "environmentdImageRef: ''" }, "failed Instance", "environmentdImageRef", exit.Refused},
 		"NoCertManager": {func(w *world) { w.spec = tls }, "failed API", "Install cert-manager", exit.Refused},
 		"CertManager":   {change: func(w *world) { w.spec, w.certManager = tls, true }, wantText: "has the kind Certificate"},

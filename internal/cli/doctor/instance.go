@@ -13,6 +13,7 @@ import (
 	"github.com/function-materialize/function-materialize/fn/compose"
 	"github.com/function-materialize/function-materialize/input"
 	"github.com/function-materialize/function-materialize/internal/cli/cluster"
+	"github.com/function-materialize/function-materialize/internal/cli/standing"
 )
 
 func (e *exam) checkInstance(ctx context.Context, o *unstructured.Unstructured, standard source) {
@@ -23,6 +24,10 @@ func (e *exam) checkInstance(ctx context.Context, o *unstructured.Unstructured, 
 	if err != nil {
 		t.fail(correct, "%v", err)
 		return
+	}
+	// Not every fault has a check, and a clean report would mislead.
+	if s := standing.Of(mz); s.Blocked {
+		t.warn("Look the reason up in docs/troubleshooting.md, unless another finding explains it.", "Its status reports %s: %s", s.Reason, s.Message)
 	}
 	from := sourceOf(o, standard)
 	settings := e.checkComposition(ctx, from)

@@ -73,7 +73,7 @@ func Of(mz *api.Materialize) Standing {
 		return blockedBy(api.Reason(blocked.Reason), blocked.Message)
 	case synced.Status == metav1.ConditionFalse:
 		// Crossplane then writes no status, so the rest may be of any age.
-		return Standing{State: Progressing, Reason: api.Reason(synced.Reason), Blocked: true, Message: fmt.Sprintf("Crossplane is not in sync: %s. If that lasts, run kubectl materialize doctor.", cmp.Or(synced.Message, synced.Reason))}
+		return Standing{State: Progressing, Reason: api.Reason(synced.Reason), Blocked: true, Message: "Crossplane is not in sync: " + cmp.Or(synced.Message, synced.Reason)}
 	}
 	if request := cmp.Or(UnseenRequest(mz), unseenOrder(mz)); request != "" {
 		return Standing{State: Progressing, Reason: ReasonNotObserved, Message: "The function has yet to see " + request + "."}

@@ -90,3 +90,22 @@ func TestFleetIsOneRequest(t *testing.T) {
 		t.Errorf("Want one request, got %d", n)
 	}
 }
+
+func TestWrongArguments(t *testing.T) {
+	for want, args := range map[string][]string{
+		"needs --watch":      {"--timeout=1m"},
+		"negative":           {"--watch", "--timeout=-1m"},
+		"use json or yaml":   {"-o", "wide"},
+		"name is empty":      {""},
+		"--all-namespaces":   {"main", "-A"},
+		"--selector":         {"main", "-l", "team=data"},
+		"accepts at most 1 ": {"main", "other"},
+	} {
+		cmd := Command(nil) // None of these may get as far as a cluster.
+		cmd.SetArgs(args)
+		cmd.SilenceErrors, cmd.SilenceUsage = true, true
+		if err := cmd.ExecuteContext(t.Context()); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q: want an error with %q, got %v", args, want, err)
+		}
+	}
+}

@@ -56,7 +56,7 @@ func (restart) decide(mz *api.Materialize) decision {
 	return decision{message: text}.setting(api.AnnotationRestart, strconv.FormatInt(next, 10))
 }
 
-const whenCaughtUp = "It will be promoted once it has caught up."
+const whenCaughtUp = "It will be promoted once it has caught up, and has met any checks and soak."
 
 var strategies = map[api.Strategy]string{
 	"":                                    whenCaughtUp,
