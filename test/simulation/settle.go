@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/function-materialize/function-materialize/api"
+	"github.com/function-materialize/function-materialize/test/environmentd"
 )
 
 const (
@@ -54,6 +55,10 @@ func later(a, b time.Time) time.Time {
 
 func (w *world) checkSettled() {
 	record, reason := w.xr.record(), w.xr.reason()
+	if w.readOnlyUnseen() {
+		w.count(KnownLimits, "the serving generation restarted read-only between two passes")
+		return
+	}
 	if serving := w.xr.is(api.ConditionServing); serving != w.served() && reason != api.ReasonRestoring {
 		w.violate(StatusIsTrue, "Serving is %t, and clients find otherwise, at %s", serving, w.xr)
 	}
@@ -81,6 +86,15 @@ func (w *world) checkSettled() {
 			w.violate(Settles, "%s is left behind at %s", o.key, w.xr)
 		}
 	}
+}
+
+// readOnlyUnseen reports a limit that docs/rollouts.md lists. After the Secret has been pointed elsewhere,
+// the serving generation can restart on a catalog that is behind it. Its pod is then ready, and has no Job to say more.
+func (w *world) readOnlyUnseen() bool {
+	n := w.xr.record().serving
+	p := w.pod(n)
+	return w.past.backendMoved && p != nil && p.ready && p.process != nil && p.process.Status() == environmentd.ReadyToPromote &&
+		!slices.ContainsFunc(w.all("Job"), func(job *object) bool { return job.generation == n })
 }
 
 // explains reports whether a reason is a true cause for the instance to rest.

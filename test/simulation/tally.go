@@ -20,10 +20,11 @@ const (
 	Gates         Topic = "gates"
 	ReasonsShown  Topic = "reasons written to status"
 	SettledAt     Topic = "settled at"
+	KnownLimits   Topic = "known limits met, where status was wrong"
 )
 
 // Topics are in the order of a report.
-var Topics = []Topic{StepsTaken, EditsByPhase, FaultsByPhase, Effects, Gates, ReasonsShown, SettledAt}
+var Topics = []Topic{StepsTaken, EditsByPhase, FaultsByPhase, Effects, Gates, ReasonsShown, SettledAt, KnownLimits}
 
 // What is counted under Effects.
 const (
