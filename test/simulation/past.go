@@ -68,7 +68,8 @@ func (p *past) noteEdit(before, after *manifest) {
 	switch {
 	case spec.RequestRollout == "", spec.RequestRollout != before.spec.RequestRollout:
 		p.owed = true
-	case after.shape() != before.shape() || spec.CloudIdentity != before.spec.CloudIdentity:
+	case after.shape() != before.shape() || spec.CloudIdentity != before.spec.CloudIdentity || spec.AuthenticatorKind != before.spec.AuthenticatorKind ||
+		spec.ForceRollout != before.spec.ForceRollout || after.annotations[api.AnnotationForceRollout] != before.annotations[api.AnnotationForceRollout]:
 		p.owed = false
 	}
 }

@@ -45,8 +45,6 @@ func (w *world) restoreComposite(backup *composite, withStatus bool) {
 	for n, stored := range w.past.commits {
 		w.past.forgotten[n] = w.past.forgotten[n] || withStatus && stored > backup.version
 	}
-	used := slices.ContainsFunc(w.all("StatefulSet"), func(set *object) bool { return shapeOf(set).generatedPassword })
-	w.past.passwordKnown = w.past.passwordKnown && (used || slices.ContainsFunc(w.all("Secret"), isLivePassword))
 	for _, o := range w.all("") {
 		w.update(o, func(o *object) { o.controller = "" })
 	}

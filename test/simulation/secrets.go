@@ -69,15 +69,22 @@ func (w *world) passwordLost() bool { return w.past.password != "" && len(w.pass
 func (w *world) checkPassword(before, after *object) {
 	value := after.applied.Text("data", api.SecretKeyPassword)
 	switch {
-	case value != w.past.password && w.past.passwordKnown:
+	case value != w.past.password && w.past.passwordKnown && !w.passwordUntraceable(after):
 		w.violate(PasswordStays, "%s is written with another password", after.key)
 	case value != w.past.password:
 		w.count(Gates, passwordMade)
+		w.past.passwordKnown = false
 		plain, _ := base64.StdEncoding.DecodeString(value)
 		w.past.password, w.past.traces = value, slices.Concat(w.past.traces, tracesOf(string(plain)))
 	case before == nil && w.past.deleted[after.key]:
 		w.count(Gates, passwordMended)
 	}
+}
+
+// passwordUntraceable reports whether somebody deleted a password before anything used it, and a restore then lost the status that named it.
+func (w *world) passwordUntraceable(first *object) bool {
+	return w.past.restored && w.past.deleted[first.key] && len(w.passwords()) == 1 &&
+		!slices.ContainsFunc(w.all("StatefulSet"), func(set *object) bool { return shapeOf(set).generatedPassword })
 }
 
 // checkSecrets judges a new StatefulSet.
