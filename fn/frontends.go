@@ -46,6 +46,7 @@ func (p *pass) composeFrontEnds() {
 // fitDeployment makes a front end one that can be applied over what is there.
 func (p *pass) fitDeployment(wanted, observed wire.Object) {
 	p.keepAdoptedTemplate(wanted, observed)
+	p.holdEarlierFiles(observed)
 
 	// An autoscaler's count is echoed: merely dropping the field would reset it to 1.
 	if replicas := observed.Get("spec", "replicas"); wanted.Get("spec", "replicas") == nil && replicas != nil {

@@ -9,7 +9,11 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
-const filesVolume = "inline-files"
+// FilesVolume is the volume of a pod's inline files.
+const FilesVolume = "inline-files"
+
+// FilesPrefix begins the name of each ConfigMap of a workload's inline files.
+func FilesPrefix(workload string) string { return workload + "-files-" }
 
 func configMap(meta metav1.ObjectMeta, data map[string]string) *corev1.ConfigMap {
 	return &corev1.ConfigMap{TypeMeta: typeMeta("v1", "ConfigMap"), ObjectMeta: meta, Data: data}
@@ -33,7 +37,7 @@ func filesConfigMap(owner metav1.ObjectMeta, files map[string]string) *corev1.Co
 	for i, path := range slices.Sorted(maps.Keys(files)) {
 		data[fileKey(i)] = files[path]
 	}
-	owner.Name += "-files-" + shortDigest(data)
+	owner.Name = FilesPrefix(owner.Name) + shortDigest(data)
 	cm := configMap(owner, data)
 	cm.Immutable = new(true)
 	return cm
@@ -46,10 +50,10 @@ func mountFiles(pod *corev1.PodSpec, from *corev1.ConfigMap, files map[string]st
 	}
 	source := configMapVolume(from.Name)
 	source.ConfigMap.DefaultMode = new(int32(0o444))
-	pod.Volumes = append(pod.Volumes, corev1.Volume{Name: filesVolume, VolumeSource: source})
+	pod.Volumes = append(pod.Volumes, corev1.Volume{Name: FilesVolume, VolumeSource: source})
 	main := &pod.Containers[0]
 	for i, path := range slices.Sorted(maps.Keys(files)) {
-		main.VolumeMounts = append(main.VolumeMounts, corev1.VolumeMount{Name: filesVolume, MountPath: path, SubPath: fileKey(i), ReadOnly: true})
+		main.VolumeMounts = append(main.VolumeMounts, corev1.VolumeMount{Name: FilesVolume, MountPath: path, SubPath: fileKey(i), ReadOnly: true})
 	}
 }
 

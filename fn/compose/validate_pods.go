@@ -76,8 +76,8 @@ func validateFiles(at *field.Path, files map[string]string, pod *corev1.PodSpec)
 			continue
 		}
 		for _, m := range pod.Containers[0].VolumeMounts {
-			itself := m.Name == filesVolume && m.MountPath == file
-			if !itself && (within(file, m.MountPath) || (m.Name != filesVolume && within(m.MountPath, file))) {
+			itself := m.Name == FilesVolume && m.MountPath == file
+			if !itself && (within(file, m.MountPath) || (m.Name != FilesVolume && within(m.MountPath, file))) {
 				errs = append(errs, field.Forbidden(at.Key(file), "overlaps the mount at "+m.MountPath))
 			}
 		}
