@@ -26,7 +26,7 @@ var update = flag.Bool("update", false, "Rewrite the files in testdata.")
 
 func run(t *testing.T, program string, args ...string) (stdout, stderr string, err error) {
 	t.Helper()
-	rig.RequirePrograms(t, "make", "crossplane", "crossplane-core")
+	rig.RequirePrograms(t, "make", "crossplane", "crossplane-core", "kubectl-materialize")
 	var complaints strings.Builder
 	cmd := exec.CommandContext(t.Context(), program, args...)
 	cmd.Dir, cmd.Stderr = root, &complaints
@@ -58,13 +58,32 @@ var hashSuffix = regexp.MustCompile(`-[0-9a-f]{8,}$`)
 // outline is what a reviewer checks: where the instance stands, and which objects it has.
 // The builders' own tests check what is in them.
 func outline(mz *api.Materialize, composed []*unstructured.Unstructured) string {
+	return fmt.Sprintf("%s: %s\n\n%s", mz.Status.Phase, mz.Status.Reason, strings.Join(names(mz, composed), ""))
+}
+
+// later outlines what the first pass does not show, such as front ends, from the plugin's rendering.
+func later(t *testing.T, folder string, mz *api.Materialize, first []*unstructured.Unstructured) string {
+	t.Helper()
+	stdout, stderr, err := run(t, "kubectl-materialize", "render", "-f", folder)
+	if err != nil {
+		t.Fatalf("kubectl materialize render: %v\n%s", err, stderr)
+	}
+	settled, err := rig.Decode(stdout)
+	if err != nil {
+		t.Fatal(err)
+	}
+	shown := names(mz, first)
+	return "\nOnce it serves, also:\n\n" + strings.Join(slices.DeleteFunc(names(mz, settled), func(name string) bool { return slices.Contains(shown, name) }), "")
+}
+
+func names(mz *api.Materialize, composed []*unstructured.Unstructured) []string {
 	var objects []string
 	for _, o := range composed {
 		name := strings.Replace(o.GetName(), mz.Status.ResourceID, "ID", 1)
 		objects = append(objects, o.GetKind()+" "+hashSuffix.ReplaceAllString(name, "-HASH")+"\n")
 	}
 	slices.Sort(objects)
-	return fmt.Sprintf("%s: %s\n\n%s", mz.Status.Phase, mz.Status.Reason, strings.Join(objects, ""))
+	return objects
 }
 
 func folders(t *testing.T) []string {
@@ -73,13 +92,13 @@ func folders(t *testing.T) []string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	var names []string
+	var found []string
 	for _, entry := range entries {
 		if entry.IsDir() {
-			names = append(names, entry.Name())
+			found = append(found, entry.Name())
 		}
 	}
-	return names
+	return found
 }
 
 func TestExamples(t *testing.T) {
@@ -98,7 +117,7 @@ func TestExamples(t *testing.T) {
 				t.Fatalf("The example is refused: %s", mz.Status.Message)
 			}
 
-			got, golden := outline(mz, composed), "testdata/"+name+".txt"
+			got, golden := outline(mz, composed)+later(t, "examples/"+name, mz, composed), "testdata/"+name+".txt"
 			if *update {
 				write(t, golden, got)
 			}
@@ -184,9 +203,12 @@ func TestValidate(t *testing.T) {
 		t.Errorf("The examples, and explicit nulls: %v\n%s", err, said)
 	}
 	for spec, path := range map[string]string{
-		"authenticatorKind: Kerberos":   "spec.authenticatorKind",
-		"rolloutRequestTimeout: a week": "spec.rolloutRequestTimeout",
-		"balancerdReplica: 3":           "spec.balancerdReplica",
+		"authenticatorKind: Kerberos":                    "spec.authenticatorKind",
+		"rolloutRequestTimeout: a week":                  "spec.rolloutRequestTimeout",
+		"environmentdExtraArgs: [--deploy-generation=9]": "spec.environmentdExtraArgs[0]",
+		"podLabels: {materialize.cloud/name: other}":     "spec.podLabels",
+		"console: {service: {type: LoadBalancer}}":       "spec.console.service.type",
+		"balancerdReplica: 3":                            "spec.balancerdReplica",
 	} {
 		if said, err := validate(temporary(t, rig.Manifest("main", "v26.30.0", spec))); err == nil || !strings.Contains(said, path) {
 			t.Errorf("Want %q refused at %s, got %v\n%s", spec, path, err, said)
