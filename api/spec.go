@@ -116,7 +116,7 @@ type Spec struct {
 	// On AWS, the role behind CREATE CONNECTION.
 	EnvironmentdConnectionRoleArn string `json:"environmentdConnectionRoleArn,omitempty"`
 
-	// Deprecated: set eks.amazonaws.com/role-arn in serviceAccountAnnotations.
+	// On AWS, the created account's role. The operator deprecates it for eks.amazonaws.com/role-arn in serviceAccountAnnotations.
 	EnvironmentdIamRoleArn string `json:"environmentdIamRoleArn,omitempty"`
 
 	// Replaces environmentd's default resources, whole.

@@ -1520,7 +1520,8 @@ spec:
                 nullable: true
                 type: array
               environmentdIamRoleArn:
-                description: 'Deprecated: set eks.amazonaws.com/role-arn in serviceAccountAnnotations.'
+                description: On AWS, the created account's role. The operator deprecates
+                  it for eks.amazonaws.com/role-arn in serviceAccountAnnotations.
                 nullable: true
                 type: string
               environmentdImageRef:
@@ -4685,7 +4686,8 @@ spec:
                 nullable: true
                 type: array
               environmentdIamRoleArn:
-                description: 'Deprecated: set eks.amazonaws.com/role-arn in serviceAccountAnnotations.'
+                description: On AWS, the created account's role. The operator deprecates
+                  it for eks.amazonaws.com/role-arn in serviceAccountAnnotations.
                 nullable: true
                 type: string
               environmentdImageRef:

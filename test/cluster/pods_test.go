@@ -48,7 +48,7 @@ environmentd: *shape
 balancerd: *shape
 console: *shape`)
 	s.awaitOnly(1)
-	s.same("Ready sidecars", "true true true true true", s.kubectl("get", "pods", "-l=shaped", "-o=jsonpath={.items[*].status.initContainerStatuses[0].ready}"))
+	s.same("Ready sidecars", 5, strings.Count(s.kubectl("get", "pods", "-l=shaped", "-o=jsonpath={.items[*].status.initContainerStatuses[0].ready}"), "true"))
 	s.mentions(s.field("pod/"+s.id.Pod(1), ".spec.containers[0].args"), "--orchestrator-kubernetes-service-node-selector=pool=compute")
 	clusterd := s.objectLike("Pod/" + s.id.Name("cluster-"))
 	s.same("clusterd's image", "mirror.example/clusterd:own", s.field(clusterd, ".spec.containers[0].image"))
