@@ -9,7 +9,7 @@ type Network struct {
 	// Whom the instance admits. Restricted closes environmentd's admin ports and
 	// clusterd to all but the instance, and its client ports to all but its
 	// namespace. DenyByDefault admits and reaches only the instance itself and
-	// what is named here. Open composes none of our policies, as the operator does.
+	// what is named here. Open closes nothing but what networkPolicies in the settings does.
 	// +kubebuilder:validation:Enum=Restricted;DenyByDefault;Open
 	Policy NetworkPolicy `json:"policy,omitempty"`
 	// Peers of the SQL port.
@@ -23,9 +23,9 @@ type Network struct {
 	// Where the Kubernetes API server is, for environmentd and clusterd while
 	// their egress is closed. Without it they may reach TCP 443 and 6443 anywhere.
 	APIServer Peers `json:"apiServer,omitempty"`
-	// With DenyByDefault, allows egress to public addresses.
+	// While egress is closed, lets environmentd and clusterd reach public addresses.
 	PublicEgress bool `json:"publicEgress,omitempty"`
-	// With DenyByDefault, more egress, such as to the metadata database.
+	// While egress is closed, more rules for every pod, such as to the metadata database.
 	// +kubebuilder:validation:MaxItems=256
 	Egress []networkingv1.NetworkPolicyEgressRule `json:"egress,omitempty"`
 }

@@ -98,6 +98,9 @@ func (s *Settings) warnings(unknown []error) []string {
 		}
 	}
 	slices.Sort(warnings)
+	if id := s.Operator.CloudProvider.Providers.AWS.AccountID; id != "" && !accountPattern.MatchString(string(id)) {
+		warnings = append(warnings, "setting operator.cloudProvider.providers.aws.accountID is not 12 digits: quote it if it begins with 0")
+	}
 	if s.Operator.CloudProvider.Providers.GCP.NodeUpgradeRolloutTrigger.Enabled {
 		warnings = append(warnings, "setting operator.cloudProvider.providers.gcp.nodeUpgradeRolloutTrigger has no effect: nothing watches for node upgrades")
 	}

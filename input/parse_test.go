@@ -116,6 +116,10 @@ storage: {storageClass: {create: true, name: a, provisioner: b, parameters: {c: 
 			reason: "Each is named by its path, in one order.", values: "{namespace: {create: true}, console: {Enabled: false}, operator: {clusters: {sizes: {25cc: {gpus: 1}}}}}",
 			want: []string{`setting "console.Enabled" is unknown`, `setting "namespace" is unknown`, `setting "operator.clusters.sizes.25cc.gpus" is unknown`},
 		},
+		"LostZero": {
+			reason: "YAML reads it as a number.", values: "operator: {cloudProvider: {providers: {aws: {accountID: 011122223333}}}}",
+			want: []string{"setting operator.cloudProvider.providers.aws.accountID is not 12 digits: quote it if it begins with 0"},
+		},
 		"NodeUpgrades": {
 			reason: "Its owner relies on it.", values: "operator: {cloudProvider: {providers: {gcp: {nodeUpgradeRolloutTrigger: {enabled: true}}}}}",
 			want: []string{"setting operator.cloudProvider.providers.gcp.nodeUpgradeRolloutTrigger has no effect: nothing watches for node upgrades"},

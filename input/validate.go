@@ -14,6 +14,7 @@ import (
 )
 
 var (
+	accountPattern = regexp.MustCompile(`^[0-9]{12}$`)
 	regionPattern  = regexp.MustCompile(`^[A-Za-z0-9-]+$`)
 	tagPattern     = regexp.MustCompile(`^\w[\w.-]{0,127}$`)
 	decimalPattern = regexp.MustCompile(`^[0-9]+(\.[0-9]+)?$`)
