@@ -1942,8 +1942,8 @@ spec:
                     nullable: true
                     type: array
                   egress:
-                    description: With DenyByDefault, more egress, such as to the metadata
-                      database.
+                    description: While egress is closed, more rules for every pod,
+                      such as to the metadata database.
                     items:
                       properties:
                         ports:
@@ -2229,14 +2229,15 @@ spec:
                       Whom the instance admits. Restricted closes environmentd's admin ports and
                       clusterd to all but the instance, and its client ports to all but its
                       namespace. DenyByDefault admits and reaches only the instance itself and
-                      what is named here. Open composes none of our policies, as the operator does.
+                      what is named here. Open closes nothing but what networkPolicies in the settings does.
                     enum:
                     - Restricted
                     - DenyByDefault
                     - Open
                     type: string
                   publicEgress:
-                    description: With DenyByDefault, allows egress to public addresses.
+                    description: While egress is closed, lets environmentd and clusterd
+                      reach public addresses.
                     nullable: true
                     type: boolean
                   sql:
@@ -5108,8 +5109,8 @@ spec:
                     nullable: true
                     type: array
                   egress:
-                    description: With DenyByDefault, more egress, such as to the metadata
-                      database.
+                    description: While egress is closed, more rules for every pod,
+                      such as to the metadata database.
                     items:
                       properties:
                         ports:
@@ -5395,14 +5396,15 @@ spec:
                       Whom the instance admits. Restricted closes environmentd's admin ports and
                       clusterd to all but the instance, and its client ports to all but its
                       namespace. DenyByDefault admits and reaches only the instance itself and
-                      what is named here. Open composes none of our policies, as the operator does.
+                      what is named here. Open closes nothing but what networkPolicies in the settings does.
                     enum:
                     - Restricted
                     - DenyByDefault
                     - Open
                     type: string
                   publicEgress:
-                    description: With DenyByDefault, allows egress to public addresses.
+                    description: While egress is closed, lets environmentd and clusterd
+                      reach public addresses.
                     nullable: true
                     type: boolean
                   sql:
