@@ -29,8 +29,8 @@ import (
 const maxName = 63
 
 // Admit returns a manifest as it would be stored, without what only a cluster
-// writes. With old, which Admit returned, it is an update.
-func Admit(ctx context.Context, manifest, old *unstructured.Unstructured) (*unstructured.Unstructured, error) {
+// writes.
+func Admit(ctx context.Context, manifest *unstructured.Unstructured) (*unstructured.Unstructured, error) {
 	load, ok := versions()[manifest.GetAPIVersion()]
 	if !ok {
 		return nil, fmt.Errorf("apiVersion is %q, and must be %s", manifest.GetAPIVersion(), strings.Join(slices.Sorted(maps.Keys(versions())), " or "))
@@ -56,7 +56,7 @@ func Admit(ctx context.Context, manifest, old *unstructured.Unstructured) (*unst
 	errs = append(errs, validation.ValidateCustomResource(nil, o.Object, v.validator)...)
 	errs = append(errs, listtype.ValidateListSetsAndMaps(nil, v.schema, o.Object)...)
 	if len(errs) == 0 { // The rules assume the right types.
-		errs = v.rules.check(ctx, o, old)
+		errs = v.rules.check(ctx, o)
 	}
 	if err := describe(unknown, errs); err != nil {
 		return nil, err

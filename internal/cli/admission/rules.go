@@ -38,21 +38,15 @@ func newRules(schema *structuralschema.Structural) *rules {
 	return r
 }
 
-func (r *rules) check(ctx context.Context, o, old *unstructured.Unstructured) field.ErrorList {
-	var oldObject any
-	var oldSpec map[string]any
-	if old != nil {
-		oldObject = old.Object
-		oldSpec, _ = old.Object["spec"].(map[string]any)
-	}
-	errs, budget := r.whole().Validate(ctx, nil, nil, o.Object, oldObject, celconfig.RuntimeCELCostBudget)
+func (r *rules) check(ctx context.Context, o *unstructured.Unstructured) field.ErrorList {
+	errs, budget := r.whole().Validate(ctx, nil, nil, o.Object, nil, celconfig.RuntimeCELCostBudget)
 	spec, _ := o.Object["spec"].(map[string]any)
 	for name, value := range spec {
 		if budget < 0 {
 			break
 		}
 		var more field.ErrorList
-		more, budget = r.fields[name]().Validate(ctx, field.NewPath("spec", name), nil, value, oldSpec[name], budget)
+		more, budget = r.fields[name]().Validate(ctx, field.NewPath("spec", name), nil, value, nil, budget)
 		errs = append(errs, more...)
 	}
 	return errs

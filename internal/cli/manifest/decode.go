@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"strings"
 
 	yamlv3 "go.yaml.in/yaml/v3"
@@ -21,7 +22,10 @@ func decode(file []byte) ([]map[string]any, error) {
 	if err != nil {
 		return nil, err
 	}
-	// kubectl's decoder lets the last of two equal keys win, and counts lines from each document's start.
+	// YAML takes a lone CR for a line's end, but kubectl's decoder would miss the documents after it.
+	text = []byte(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text)))
+
+	// That decoder also lets the last of two equal keys win, and counts lines from each document's start.
 	strict := checkYAML(text)
 	if repeated, ok := errors.AsType[*yamlv3.TypeError](strict); ok {
 		return nil, errors.New(strings.Join(repeated.Errors, "; "))
@@ -34,7 +38,7 @@ func decode(file []byte) ([]map[string]any, error) {
 		case errors.Is(err, io.EOF):
 			return documents, nil
 		case err != nil && strict != nil:
-			return nil, strict
+			return nil, withHint(strict, text)
 		case err != nil:
 			return nil, err
 		case len(raw) == 0:
@@ -51,14 +55,28 @@ func decode(file []byte) ([]map[string]any, error) {
 	}
 }
 
+// pasted matches what text picks up from editors and web pages, and the parser does not name.
+var pasted = regexp.MustCompile("(?m)^ *\t|\u00a0|^```")
+
+func withHint(err error, text []byte) error {
+	at := pasted.FindIndex(text)
+	if at == nil {
+		return err
+	}
+	what := map[byte]string{'\t': "a tab as indentation", 0xa0: "a no-break space", '`': "a Markdown fence"}[text[at[1]-1]]
+	return fmt.Errorf("%w (line %d has %s)", err, 1+bytes.Count(text[:at[0]], []byte("\n")), what)
+}
+
 func checkYAML(text []byte) error {
 	for decoder := yamlv3.NewDecoder(bytes.NewReader(text)); ; {
 		var value any
 		switch err := decoder.Decode(&value); {
 		case errors.Is(err, io.EOF):
 			return nil
+		// For these two the decoder would quote what may be a Secret's value.
+		case err != nil && strings.HasPrefix(err.Error(), "yaml: unknown anchor"):
+			return errors.New("an alias has no anchor; quote any value that begins with *")
 		case err != nil && strings.HasPrefix(err.Error(), "yaml: invalid map key"):
-			// The decoder would quote the key, which may be a Secret's value.
 			return errors.New("a key is itself a map or a list; quote any value that begins with {{")
 		case err != nil:
 			return err
@@ -77,7 +95,7 @@ func flatten(documents []map[string]any, value any) (_ []map[string]any, err err
 		}
 	case map[string]any:
 		if kind, _ := value["kind"].(string); strings.HasSuffix(kind, "List") {
-			if items, ok := value["items"].([]any); ok {
+			if items, ok := value["items"]; ok {
 				return flatten(documents, items)
 			}
 		}

@@ -21,6 +21,9 @@ import (
 // maxFile is far above any fleet's manifests, and keeps a wrong path from filling memory.
 const maxFile = 32 << 20
 
+// kindsOfGroup are ours and the operator's. Any other is a slip, which must not pass for a removal.
+var kindsOfGroup = []string{api.Kind, "Balancer", "Console", "VpcEndpoint"}
+
 // A Document is a Kubernetes object, and the file that it came from.
 type Document struct {
 	*unstructured.Unstructured
@@ -159,6 +162,9 @@ func (r *Reader) add(set *Set, file string, text []byte) error {
 	if err != nil {
 		return err
 	}
+	if len(documents) == 0 && file != os.DevNull {
+		r.Note(file + " is empty.")
+	}
 	for i, fields := range documents {
 		d := Document{&unstructured.Unstructured{Object: fields}, file}
 		switch {
@@ -167,6 +173,8 @@ func (r *Reader) add(set *Set, file string, text []byte) error {
 			continue
 		case d.GetKind() == "" || d.GetAPIVersion() == "":
 			return fmt.Errorf("document %d needs both apiVersion and kind", i+1)
+		case d.GroupVersionKind().Group == api.Group && !slices.Contains(kindsOfGroup, d.GetKind()):
+			return fmt.Errorf("document %d has the kind %q, which %s does not have; write %s", i+1, d.GetKind(), api.Group, api.Kind)
 		}
 		if namespace, _, err := unstructured.NestedFieldNoCopy(fields, "metadata", "namespace"); err == nil && (namespace == nil || namespace == "") {
 			d.SetNamespace(cmp.Or(r.Namespace, "default"))

@@ -89,7 +89,7 @@ func (p live) fleet(ctx context.Context, namespace string) ([]Instance, error) {
 
 // apply plans one manifest.
 func (p live) apply(ctx context.Context, d manifest.Document) (Instance, error) {
-	admitted, err := admission.Admit(ctx, d.Unstructured, nil)
+	admitted, err := admission.Admit(ctx, d.Unstructured)
 	if err != nil {
 		return invalid(d.Unstructured, err), nil
 	}

@@ -122,7 +122,7 @@ func removal(old *unstructured.Unstructured) Instance {
 }
 
 func (p offline) add(ctx context.Context, next *unstructured.Unstructured) (Instance, error) {
-	admitted, err := admission.Admit(ctx, next, nil)
+	admitted, err := admission.Admit(ctx, next)
 	if err != nil {
 		return invalid(next, err), nil
 	}
@@ -140,7 +140,7 @@ func (p offline) update(ctx context.Context, old, next *unstructured.Unstructure
 		p.notes(next, "The old version is refused, so it is planned as new: "+why)
 		return p.add(ctx, next)
 	}
-	stored, err := admission.Admit(ctx, old, nil)
+	stored, err := admission.Admit(ctx, old)
 	if err != nil {
 		return neverRan(err.Error())
 	}
@@ -157,7 +157,7 @@ func (p offline) update(ctx context.Context, old, next *unstructured.Unstructure
 	}
 	p.notes(next, running.Notes...)
 
-	edited, err := admission.Admit(ctx, next, stored)
+	edited, err := admission.Admit(ctx, next)
 	if err != nil {
 		p.files.Claim(running.Outcome)
 		return invalid(next, err), nil
@@ -172,7 +172,12 @@ func (p offline) update(ctx context.Context, old, next *unstructured.Unstructure
 	if err := p.standIn(ctx, running.Instance, edited, like); err != nil {
 		return Instance{}, err
 	}
-	return p.compare(ctx, comparison{without: forecast{Outcome: running.Outcome}, present: serving(running.Outcome).Number}, running.Instance, edited)
+	plan, err := p.compare(ctx, comparison{without: forecast{Outcome: running.Outcome}, present: serving(running.Outcome).Number}, running.Instance, edited)
+	given := func(field string) bool { return specOf(stored)[field] == nil && specOf(edited)[field] != nil }
+	if plan.StatusReason == api.ReasonIdentityChanged && (given("resourceId") || given("environmentId")) {
+		p.notes(next, "The old file has no id, so it was derived. A migration or a licence key may have given another: plan against the cluster.")
+	}
+	return plan, err
 }
 
 // keepDefaultedRequest does as a cluster does when a manifest moves to v1: the

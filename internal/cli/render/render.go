@@ -87,7 +87,7 @@ type renderer struct {
 }
 
 func (r *renderer) render(ctx context.Context, d manifest.Document) (remarks []string, _ error) {
-	admitted, err := admission.Admit(ctx, d.Unstructured, nil)
+	admitted, err := admission.Admit(ctx, d.Unstructured)
 	if err != nil {
 		return nil, exit.Refusal(err)
 	}
