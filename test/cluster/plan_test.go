@@ -77,4 +77,13 @@ func TestPlanAgreesWithTheCluster(t *testing.T) {
 	s.kubectl("apply", "--server-side", "-f", s.file(released))
 	s.mentions(strings.Join(promised, "\n"), "replace StatefulSet "+s.id.Environmentd(s.awaitApplied(secondVersion).ActiveGeneration))
 	s.plans(plan.NoChange, released)
+
+	// What was applied during a pause happens when that ends.
+	third := strings.Replace(released, secondVersion, thirdVersion, 1)
+	paused := strings.Replace(third, "metadata:", "metadata:\n  annotations: {crossplane.io/paused: 'true'}", 1)
+	s.plans(plan.WaitsForApproval, paused)
+	s.kubectl("apply", "--server-side", "-f", s.file(paused))
+	s.plans(plan.NewGeneration, third)
+	s.kubectl("apply", "--server-side", "-f", s.file(third))
+	s.awaitApplied(thirdVersion)
 }

@@ -140,7 +140,7 @@ func (p live) update(ctx context.Context, stored, merged *unstructured.Unstructu
 	if phase := status.Text("phase"); phase != string(api.PhaseApplied) && phase != "" {
 		p.notes(stored, fmt.Sprintf("It is now %s: %s", phase, status.Text("message")))
 	}
-	c := comparison{present: status.Int("activeGeneration")}
+	c := comparison{present: status.Int("activeGeneration"), unpauses: paused(stored) && !paused(merged)}
 	if c.without, err = foresee(ctx, in.Fork()); err != nil {
 		return Instance{}, err
 	}

@@ -21,7 +21,11 @@ type comparison struct {
 	without, with forecast
 	// present is the number of the generation that serves now.
 	present int64
+	// unpauses means that without the change nothing would move at all.
+	unpauses bool
 }
+
+func paused(o *unstructured.Unstructured) bool { return o.GetAnnotations()[annotationPaused] == "true" }
 
 // invalid returns the plan for a manifest that the API server refuses.
 func invalid(o *unstructured.Unstructured, why error) Instance {
@@ -44,7 +48,7 @@ func (c comparison) judge(edited *unstructured.Unstructured) (Instance, error) {
 	if in.Verdict == WaitsForApproval {
 		in.StatusReason = c.with.Status.Reason
 	}
-	if edited.GetAnnotations()[annotationPaused] == "true" && in.Verdict != NoChange {
+	if paused(edited) && in.Verdict != NoChange {
 		in.Reason = fmt.Sprintf("Crossplane does nothing until the annotation %s is removed.\nThen: %s", annotationPaused, in.Reason)
 		in.Verdict, in.Changes, in.Pending = WaitsForApproval, nil, append(in.Changes, in.Pending...)
 	}
@@ -54,7 +58,7 @@ func (c comparison) judge(edited *unstructured.Unstructured) (Instance, error) {
 func (c comparison) verdict(objectsChange bool) (Verdict, string) {
 	without, with := c.without.Status.Record, c.with.Status.Record
 	was, is := serving(c.without.Outcome), serving(c.with.Outcome)
-	replaced := is.Digest != was.Digest && is.Number != c.present
+	replaced := (is.Digest != was.Digest || c.unpauses) && is.Number != c.present
 	switch {
 	case with.Hibernated && !without.Hibernated && was.Number > 0:
 		return Downtime, "spec.hibernate removes every pod, until it is unset."

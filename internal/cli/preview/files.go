@@ -33,7 +33,8 @@ func NewFiles(documents []manifest.Document, under Surroundings) *Files {
 	f := &Files{under: under, secrets: map[string]secretData{}, claims: map[string][]wire.Object{}}
 	for _, d := range documents {
 		// An export of a namespace also holds what the function itself composed.
-		if _, composed := d.GetAnnotations()[annotationKey]; d.IsSecret() && !(composed && d.GetLabels()[api.LabelOrganizationName] != "") {
+		composed := d.GetAnnotations()[annotationKey] != "" && d.GetLabels()[api.LabelOrganizationName] != ""
+		if d.IsSecret() && !composed {
 			f.secrets[d.ID()] = readSecret(d)
 		}
 	}
