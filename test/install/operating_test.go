@@ -42,6 +42,15 @@ func TestOperating(t *testing.T) {
 	o.run(plugin.all("status"), `"name": "main"`, "Applied: Generation 1")
 	o.run(plugin.all("doctor"), " 0 failed, 0 not checked", "result: ok")
 	o.run("kubectl wait --for=condition=UpToDate mzs/main")
+	o.run("kubectl __complete materialize pl", "plan\t")
+	for name, text := range map[string]string{
+		"materialize.yaml": rig.Manifest("main", "v26.30.0", ""), "old.yaml": rig.Manifest("main", "v26.30.0", ""), "new.yaml": rig.Manifest("main", "v26.31.0", ""),
+		"old-values.yaml": "{}", "values.yaml": "console: {nodeSelector: {pool: web}}",
+	} {
+		write(t, filepath.Join(o.user.dir, name), text)
+	}
+	o.run(plugin.all("render"), "kind: StatefulSet", "pool: web")
+	o.run(plugin.all("plan"), "materialize/main: no change", "materialize/main: in place", "default/main: new generation", "default/main: in place")
 	o.run("kubectl create namespace argocd && kubectl create configmap argocd-cm --namespace argocd")
 	o.run(gitops.all("Argo CD")+"kubectl get configmap argocd-cm --namespace argocd --output yaml", "health.materialize.cloud_Materialize")
 
