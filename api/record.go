@@ -64,6 +64,8 @@ type Generation struct {
 	Number int64 `json:"number,omitempty"`
 	// The SHA-256 of its snapshot.
 	Digest string `json:"digest,omitempty"`
+	// For a migrated generation, the digest of the rendering that migration found it to match.
+	Matches string `json:"matches,omitempty"`
 	// The rollout hash of the spec that it runs.
 	Hash string `json:"hash,omitempty"`
 	// The spec.requestRollout that asked for it.

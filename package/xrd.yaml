@@ -2878,6 +2878,10 @@ spec:
                       image:
                         description: Its image.
                         type: string
+                      matches:
+                        description: For a migrated generation, the digest of the
+                          rendering that migration found it to match.
+                        type: string
                       number:
                         description: Its --deploy-generation.
                         format: int64
@@ -3049,6 +3053,10 @@ spec:
                         image:
                           description: Its image.
                           type: string
+                        matches:
+                          description: For a migrated generation, the digest of the
+                            rendering that migration found it to match.
+                          type: string
                         number:
                           description: Its --deploy-generation.
                           format: int64
@@ -3114,6 +3122,10 @@ spec:
                         type: string
                       image:
                         description: Its image.
+                        type: string
+                      matches:
+                        description: For a migrated generation, the digest of the
+                          rendering that migration found it to match.
                         type: string
                       number:
                         description: Its --deploy-generation.
@@ -6045,6 +6057,10 @@ spec:
                       image:
                         description: Its image.
                         type: string
+                      matches:
+                        description: For a migrated generation, the digest of the
+                          rendering that migration found it to match.
+                        type: string
                       number:
                         description: Its --deploy-generation.
                         format: int64
@@ -6216,6 +6232,10 @@ spec:
                         image:
                           description: Its image.
                           type: string
+                        matches:
+                          description: For a migrated generation, the digest of the
+                            rendering that migration found it to match.
+                          type: string
                         number:
                           description: Its --deploy-generation.
                           format: int64
@@ -6281,6 +6301,10 @@ spec:
                         type: string
                       image:
                         description: Its image.
+                        type: string
+                      matches:
+                        description: For a migrated generation, the digest of the
+                          rendering that migration found it to match.
                         type: string
                       number:
                         description: Its --deploy-generation.

@@ -8,7 +8,13 @@ import (
 
 // pending reports whether what leads is not, or may not be, what the spec and settings describe.
 func (m *machine) pending() bool {
-	return m.Serving == nil || m.unresolved() || m.mustReplace() || !m.rendersAs(m.Serving)
+	return m.Serving == nil || m.unresolved() || m.mustReplace() || !m.current(m.Serving)
+}
+
+// current reports whether today's spec and settings ask for nothing that g lacks.
+// The operator's objects are never exactly ours, so migration vouches for them.
+func (m *machine) current(g *api.Generation) bool {
+	return m.rendersAs(g) || g.Matches != "" && m.ask.valid() && m.facts.Digest(g.Number) == g.Matches
 }
 
 // unresolved reports whether a generation above the serving one may have fenced
