@@ -78,6 +78,9 @@ func selectsOnlyByLabelsOf(selector, template wire.Object) bool {
 func (p *pass) keepAdoptedTemplate(wanted, observed wire.Object) {
 	const ended = "ended"
 	adopted := observed.Annotation(api.AnnotationAdoptedTemplate)
+	if observed.Annotation(annotationKey) == "" {
+		adopted = api.AdoptedTemplateNew // The cache is behind the migration, and the apply will conflict.
+	}
 	if adopted == "" {
 		return
 	}
