@@ -11,6 +11,7 @@ import (
 
 	"github.com/function-materialize/function-materialize/api"
 	"github.com/function-materialize/function-materialize/test/environmentd"
+	"github.com/function-materialize/function-materialize/test/manual"
 	"github.com/function-materialize/function-materialize/test/rig"
 )
 
@@ -26,21 +27,21 @@ type operator struct {
 // TestOperating runs every command of the pages about a running instance, and checks that it does what they say.
 func TestOperating(t *testing.T) {
 	o := newOperator(t)
-	plugin, rollouts, recovery := openPage(t, "plugin.md"), openPage(t, "rollouts.md"), openPage(t, "recovery.md")
-	gitops, troubleshooting := openPage(t, "gitops.md"), openPage(t, "troubleshooting.md")
+	plugin, rollouts, recovery := manual.Open(t, "plugin.md"), manual.Open(t, "rollouts.md"), manual.Open(t, "recovery.md")
+	gitops, troubleshooting := manual.Open(t, "gitops.md"), manual.Open(t, "troubleshooting.md")
 
 	checkout := shell{dir: root, env: o.user.env}
-	checkout.script(t, plugin.all("Installing"))
+	checkout.script(t, plugin.All("Installing"))
 	var mentions []string
-	for _, p := range []*page{plugin, rollouts, recovery, gitops, troubleshooting} {
-		mentions = append(mentions, p.mentions()...)
+	for _, p := range []*manual.Page{plugin, rollouts, recovery, gitops, troubleshooting} {
+		mentions = append(mentions, p.Mentions()...)
 	}
 	for _, span := range slices.Compact(slices.Sorted(slices.Values(mentions))) {
 		o.run(span+" --help", "Usage:")
 	}
 
-	o.run(plugin.all("status"), `"name": "main"`, "Applied: Generation 1")
-	o.run(plugin.all("doctor"), " 0 failed, 0 not checked", "result: ok")
+	o.run(plugin.All("status"), `"name": "main"`, "Applied: Generation 1")
+	o.run(plugin.All("doctor"), " 0 failed, 0 not checked", "result: ok")
 	o.run("kubectl wait --for=condition=UpToDate mzs/main")
 	o.run("kubectl __complete materialize pl", "plan\t")
 	for name, text := range map[string]string{
@@ -52,19 +53,19 @@ func TestOperating(t *testing.T) {
 	o.run(plugin.all("render"), "kind: StatefulSet", "pool: web")
 	o.run(plugin.all("plan"), "materialize/main: no change", "materialize/main: in place", "default/main: new generation", "default/main: in place")
 	o.run("kubectl create namespace argocd && kubectl create configmap argocd-cm --namespace argocd")
-	o.run(gitops.all("Argo CD")+"kubectl get configmap argocd-cm --namespace argocd --output yaml", "health.materialize.cloud_Materialize")
+	o.run(gitops.All("Argo CD")+"kubectl get configmap argocd-cm --namespace argocd --output yaml", "health.materialize.cloud_Materialize")
 
-	o.run(recovery.all("Fenced"))
+	o.run(recovery.All("Fenced"))
 	o.settles(0, "Applied: Generation 8")
 
 	check(t, o.Patch(t.Context(), "spec: {rolloutStrategy: ManuallyPromote}"))
-	o.run(plugin.next("promote, cancel and restart"), "Applied: Generation 9")
+	o.run(plugin.Next("promote, cancel and restart"), "Applied: Generation 9")
 	o.upgrade("v26.31.0")
-	o.run(plugin.next("promote, cancel and restart"))
+	o.run(plugin.Next("promote, cancel and restart"))
 	o.settles(1, "generation 10 was cancelled")
 
 	const table = "Approve, force, cancel"
-	promote, force, cancel, restart := rollouts.next(table), rollouts.next(table), rollouts.next(table), rollouts.next(table)
+	promote, force, cancel, restart := rollouts.Next(table), rollouts.Next(table), rollouts.Next(table), rollouts.Next(table)
 	o.run(restart)
 	o.settles(3, "Generation 11 has caught up")
 	o.run(promote)

@@ -21,6 +21,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/function-materialize/function-materialize/test/manual"
 	"github.com/function-materialize/function-materialize/test/rig"
 )
 
@@ -32,12 +33,12 @@ type site struct {
 	registry *httptest.Server
 	user     shell
 	version  string
-	manual   *page
+	manual   *manual.Page
 }
 
 func newSite(t *testing.T, values string) *site {
 	t.Helper()
-	s := &site{Rig: rig.New(t, rig.Options{Bare: true}), t: t, manual: openPage(t, "install.md")}
+	s := &site{Rig: rig.New(t, rig.Options{Bare: true}), t: t, manual: manual.Open(t, "install.md")}
 	s.startRegistry()
 
 	dir := t.TempDir()
@@ -73,7 +74,7 @@ func (s *site) image() string { return s.repositories() + "/" + rig.FunctionName
 // follow runs a section's commands, and meanwhile does what they wait for.
 func (s *site) follow(section string, meanwhile ...func(context.Context) error) {
 	s.t.Helper()
-	commands := s.manual.all(section)
+	commands := s.manual.All(section)
 	user := shell{dir: s.user.dir, env: append([]string{"VERSION=" + s.version}, s.user.env...)}
 	ctx, failed := context.WithCancelCause(s.t.Context())
 	defer failed(nil)

@@ -1,7 +1,9 @@
-package install_test
+// Package manual gives the commands of a page under docs/ to a test in a folder of test/.
+package manual
 
 import (
 	"maps"
+	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -16,8 +18,8 @@ var (
 	mention = regexp.MustCompile("`(kubectl materialize [^`\n]+)`")
 )
 
-// A page holds the commands of a page of the manual, by section.
-type page struct {
+// A Page holds the commands of a page of the manual, by section.
+type Page struct {
 	t        *testing.T
 	name     string
 	commands map[string][]string
@@ -25,11 +27,11 @@ type page struct {
 	unread map[string]int
 }
 
-// openPage fails the test if it ends with a command of the page left over.
-func openPage(t *testing.T, name string) *page {
+// Open fails the test if it ends with a command of the page left over.
+func Open(t *testing.T, name string) *Page {
 	t.Helper()
-	p := &page{t: t, name: name, commands: map[string][]string{}, unread: map[string]int{}}
-	for section := range strings.SplitSeq(p.text(), "\n## ") {
+	p := &Page{t: t, name: name, commands: map[string][]string{}, unread: map[string]int{}}
+	for section := range strings.SplitSeq(p.Text(), "\n## ") {
 		title, _, _ := strings.Cut(section, "\n")
 		for _, match := range command.FindAllStringSubmatch(section, -1) {
 			p.commands[title] = append(p.commands[title], match[1]+match[2])
@@ -44,10 +46,18 @@ func openPage(t *testing.T, name string) *page {
 	return p
 }
 
-func (p *page) text() string { return read(p.t, filepath.Join(root, "docs", p.name)) }
+// Text returns the whole page.
+func (p *Page) Text() string {
+	p.t.Helper()
+	text, err := os.ReadFile(filepath.Join("..", "..", "docs", p.name))
+	if err != nil {
+		p.t.Fatal(err)
+	}
+	return string(text)
+}
 
-// all takes a section's commands as one script. It may do so again.
-func (p *page) all(section string) string {
+// All takes a section's commands as one script. It may do so again.
+func (p *Page) All(section string) string {
 	p.t.Helper()
 	if len(p.commands[section]) == 0 {
 		p.t.Fatalf("%s has no commands under %q", p.name, section)
@@ -56,8 +66,8 @@ func (p *page) all(section string) string {
 	return strings.Join(p.commands[section], "\n")
 }
 
-// next takes the first command of a section that has not been taken.
-func (p *page) next(section string) string {
+// Next takes the first command of a section that has not been taken.
+func (p *Page) Next(section string) string {
 	p.t.Helper()
 	commands, left := p.commands[section], p.unread[section]
 	if left == 0 {
@@ -69,8 +79,9 @@ func (p *page) next(section string) string {
 	return commands[len(commands)-left]
 }
 
-func (p *page) mentions() (spans []string) {
-	for _, match := range mention.FindAllStringSubmatch(p.text(), -1) {
+// Mentions returns the spans that name a verb of the plugin.
+func (p *Page) Mentions() (spans []string) {
+	for _, match := range mention.FindAllStringSubmatch(p.Text(), -1) {
 		spans = append(spans, match[1])
 	}
 	return spans
