@@ -48,8 +48,14 @@ type Writes struct {
 
 // StartWriter returns once the first write is acknowledged. The writer runs until ctx ends or it is finished.
 func (in *Instance) StartWriter(ctx context.Context) (*Writer, error) {
-	mz, err := in.Await(ctx, func(mz *api.Materialize) bool { return mz.Status.ResourceID != "" })
-	if err != nil {
+	var mz *api.Materialize
+	// The operator's status has no observedGeneration, which Await needs.
+	if err := Eventually(ctx, func(ctx context.Context) (err error) {
+		if mz, err = in.Get(ctx); err == nil && mz.Status.ResourceID == "" {
+			return fmt.Errorf("%s/%s is %s", in.Namespace, in.Name, Describe(mz))
+		}
+		return err
+	}); err != nil {
 		return nil, err
 	}
 	address := api.Identity{ResourceID: mz.Status.ResourceID}.PublicService() + "." + in.Namespace + ".svc.cluster.local:6875"
