@@ -11,6 +11,7 @@ import (
 
 	"github.com/function-materialize/function-materialize/internal/cli/doctor"
 	"github.com/function-materialize/function-materialize/internal/cli/exit"
+	"github.com/function-materialize/function-materialize/internal/cli/migrate"
 	"github.com/function-materialize/function-materialize/internal/cli/plan"
 	"github.com/function-materialize/function-materialize/internal/cli/render"
 	"github.com/function-materialize/function-materialize/internal/cli/status"
@@ -50,7 +51,7 @@ func newRoot() *cobra.Command {
 
 	addGroup(root, "During a rollout:", status.Command(flags), steer.Promote(flags), steer.Cancel(flags), steer.Restart(flags))
 
-	addGroup(root, "Setting up:", doctor.Command(flags))
+	addGroup(root, "Setting up:", doctor.Command(flags), migrate.Command(flags))
 	return root
 }
 
