@@ -3,11 +3,13 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"os"
 	"os/signal"
 	"slices"
+	"strings"
 	"syscall"
 	"time"
 
@@ -16,6 +18,7 @@ import (
 	"github.com/function-materialize/function-materialize/test/bench/figures"
 	"github.com/function-materialize/function-materialize/test/bench/live"
 	"github.com/function-materialize/function-materialize/test/bench/replay"
+	"github.com/function-materialize/function-materialize/test/rig"
 )
 
 const (
@@ -24,14 +27,34 @@ const (
 )
 
 type bench struct {
-	Only    []string      `default:"capture,cpu" enum:"capture,cpu" env:"ONLY" help:"The parts to run."`
-	Sizes   []string      `default:"smallest,full,tenfold" enum:"smallest,full,tenfold" env:"SIZES" help:"The sizes of instance."`
-	CPUTime time.Duration `default:"2s" env:"CPU_TIME" help:"How long each server is called with each request."`
+	Only       []string      `default:"${parts}" enum:"${parts}" env:"ONLY" help:"The parts to run."`
+	Sizes      []string      `default:"${sizes}" enum:"${sizes}" env:"SIZES" help:"The sizes of instance, for capture, cpu and settled."`
+	CPUTime    time.Duration `default:"2s" env:"CPU_TIME" help:"How long each server is called with each request."`
+	MemoryTime time.Duration `default:"30s" env:"MEMORY_TIME" help:"How long the function is called for many instances at once."`
+	IdleTime   time.Duration `default:"65s" env:"IDLE_TIME" help:"How long settled instances are left alone."`
+	Upgrades   int           `default:"30" env:"UPGRADES" help:"How many upgrades each side makes with the 2 s boot. Other scenarios have a third as many."`
+	Fleets     []int         `default:"10,100" env:"FLEETS" help:"The sizes of the small fleet and the large one."`
+
+	saved figures.Set
+}
+
+// Validate is called by kong.
+func (b *bench) Validate() error {
+	if len(b.Fleets) != 2 || slices.Min(b.Fleets) < 1 || b.Upgrades < 1 {
+		return errors.New("UPGRADES must be at least 1, and FLEETS two such numbers, as in FLEETS=3,10")
+	}
+	if min(b.CPUTime, b.MemoryTime, b.IdleTime) < 100*time.Millisecond {
+		return errors.New("CPU_TIME, MEMORY_TIME and IDLE_TIME must be at least 100ms")
+	}
+	return nil
 }
 
 func main() {
 	var b bench
-	cli := kong.Parse(&b)
+	cli := kong.Parse(&b, kong.Vars{
+		"parts": "capture,cpu,memory,settled,job,cutover,fleet",
+		"sizes": strings.Join([]string{live.Smallest, live.Full, live.Tenfold}, ","),
+	})
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	err := b.run(ctx)
 	stop()
@@ -39,9 +62,8 @@ func main() {
 }
 
 // run saves after each part, and leaves the figures of other parts as they are.
-func (b *bench) run(ctx context.Context) error {
-	saved, err := figures.Load(figuresFile)
-	if err != nil {
+func (b *bench) run(ctx context.Context) (err error) {
+	if b.saved, err = figures.Load(figuresFile); err != nil {
 		return err
 	}
 	measured := figures.Set{}
@@ -52,8 +74,8 @@ func (b *bench) run(ctx context.Context) error {
 			return fmt.Errorf("%s: %w", part, err)
 		}
 		maps.Copy(measured, set)
-		maps.Copy(saved, set)
-		if err := saved.Save(figuresFile); err != nil {
+		maps.Copy(b.saved, set)
+		if err := b.saved.Save(figuresFile); err != nil {
 			return err
 		}
 	}
@@ -62,13 +84,45 @@ func (b *bench) run(ctx context.Context) error {
 }
 
 func (b *bench) measure(ctx context.Context, part string) (figures.Set, error) {
-	if part == "capture" {
-		return nil, live.Capture(ctx, b.Sizes, requests)
-	}
-	if missing := slices.DeleteFunc(slices.Clone(b.Sizes), requests.Has); len(missing) > 0 {
-		if err := live.Capture(ctx, missing, requests); err != nil {
+	switch part {
+	case "capture":
+		return nil, capture(ctx, b.Sizes...)
+	case "cpu":
+		if err := captureMissing(ctx, b.Sizes...); err != nil {
 			return nil, err
 		}
+		return requests.CPU(ctx, b.Sizes, b.CPUTime)
+	case "memory":
+		if err := captureMissing(ctx, live.Smallest); err != nil {
+			return nil, err
+		}
+		return requests.Memory(ctx, live.Smallest, b.MemoryTime)
+	case "settled":
+		return live.OnRig(ctx, func(ctx context.Context, r *rig.Rig) (figures.Set, error) {
+			return live.Settled(ctx, r, b.Sizes, b.IdleTime)
+		})
+	case "job":
+		return live.OnRig(ctx, live.Job)
+	case "cutover":
+		return live.OnRig(ctx, func(ctx context.Context, r *rig.Rig) (figures.Set, error) {
+			return live.CutOver(ctx, r, b.Upgrades)
+		})
+	default:
+		operatorOutage := time.Duration(b.saved["outage_p95"].Baseline * float64(time.Millisecond))
+		return live.Fleets(ctx, b.Fleets[0], b.Fleets[1], operatorOutage)
 	}
-	return requests.CPU(ctx, b.Sizes, b.CPUTime)
+}
+
+func capture(ctx context.Context, sizes ...string) error {
+	_, err := live.OnRig(ctx, func(ctx context.Context, r *rig.Rig) (figures.Set, error) {
+		return nil, live.Capture(ctx, r, sizes, requests)
+	})
+	return err
+}
+
+func captureMissing(ctx context.Context, sizes ...string) error {
+	if missing := slices.DeleteFunc(slices.Clone(sizes), requests.Has); len(missing) > 0 {
+		return capture(ctx, missing...)
+	}
+	return nil
 }

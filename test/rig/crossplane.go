@@ -62,6 +62,7 @@ func (r *Rig) startCrossplane(ctx context.Context) error {
 	if !r.options.StockBreaker {
 		args = append(args, "--circuit-breaker-refill-rate", "30")
 	}
+	r.CrossplaneMetrics = "http://" + net.JoinHostPort(loopback, ports[0]) + "/metrics"
 	r.Crossplane, err = r.run("crossplane-core", []string{"KUBECONFIG=" + kubeconfig, "HOME=" + r.path("crossplane")}, args...)
 	if err != nil {
 		return err

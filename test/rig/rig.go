@@ -55,6 +55,8 @@ type Rig struct {
 	Dynamic    dynamic.Interface
 
 	Crossplane *process.Process
+	// CrossplaneMetrics is the URL of its Prometheus metrics.
+	CrossplaneMetrics string
 	// Function is nil until Install or ServeFunction.
 	Function *process.Process
 	// FunctionAddress is where it serves gRPC.

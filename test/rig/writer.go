@@ -59,12 +59,17 @@ func (in *Instance) StartWriter(ctx context.Context) (*Writer, error) {
 		return nil, err
 	}
 	address := api.Identity{ResourceID: mz.Status.ResourceID}.PublicService() + "." + in.Namespace + ".svc.cluster.local:6875"
-	w := &Writer{backends: &in.rig.Backends, stopped: make(chan struct{})}
+	return in.rig.StartWriter(ctx, func(ctx context.Context) (net.Conn, error) { return in.rig.Dial(ctx, "tcp", address) })
+}
+
+// StartWriter is an Instance's StartWriter, for a client with its own way to connect.
+func (r *Rig) StartWriter(ctx context.Context, dial func(context.Context) (net.Conn, error)) (*Writer, error) {
+	w := &Writer{backends: &r.Backends, stopped: make(chan struct{})}
 	ctx, w.stop = context.WithCancel(ctx)
 	go func() {
 		defer close(w.stopped)
 		for ; ctx.Err() == nil; time.Sleep(writeInterval) {
-			if conn, err := in.rig.Dial(ctx, "tcp", address); err == nil {
+			if conn, err := dial(ctx); err == nil {
 				w.writeUntilRefused(ctx, conn)
 			}
 		}
@@ -90,6 +95,18 @@ func (w *Writer) Await(ctx context.Context, generation int64) error {
 		}
 		return nil
 	})
+}
+
+// First returns when a generation first acknowledged a write, or the zero time.
+func (w *Writer) First(generation int64) time.Time {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for _, a := range w.acks {
+		if a.generation == generation {
+			return a.at
+		}
+	}
+	return time.Time{}
 }
 
 // Finish waits for one more acknowledgement, stops, and looks for every write in the catalog that took the last.

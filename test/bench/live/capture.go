@@ -16,39 +16,35 @@ import (
 
 // Capture installs and upgrades an instance of each size. It keeps a request from the
 // middle of the rollout, with both generations and the Job, and one from after it.
-func Capture(ctx context.Context, sizes []string, into replay.Requests) error {
-	return withSizes(ctx, sizes, func(_ *rig.Rig, t *tap) error {
-		for _, size := range sizes {
-			calls := t.callsFor(namespaceOf(size))
-			i := slices.IndexFunc(calls, func(c call) bool {
-				xr := replay.Composite(c.req.GetObserved())
-				return xr.Int("status", "activeGeneration") == 1 && c.staysIn(api.PhasePromoting)
-			})
-			if i < 0 {
-				return fmt.Errorf("no call for the %s instance was made during its promotion", size)
-			}
-			if err := errors.Join(into.Save(size, replay.Rolling, calls[i].req), into.Save(size, replay.Settled, calls[len(calls)-1].req)); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
-}
-
-func namespaceOf(size string) string { return "bench-" + size + "-0000" }
-
-// withSizes calls use once an instance of each size has been installed and upgraded, and has settled.
-func withSizes(ctx context.Context, sizes []string, use func(*rig.Rig, *tap) error) error {
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	r, err := start(ctx)
+func Capture(ctx context.Context, r *rig.Rig, sizes []string, into replay.Requests) error {
+	t, err := installSizes(ctx, r, sizes)
 	if err != nil {
 		return err
 	}
-	defer r.Stop()
+	for _, size := range sizes {
+		calls := t.callsFor(namespaceOf(size))
+		i := slices.IndexFunc(calls, func(c call) bool {
+			return replay.Composite(c.req.GetObserved()).Int("status", "activeGeneration") == 1 && c.staysIn(api.PhasePromoting)
+		})
+		if i < 0 {
+			return fmt.Errorf("no call for the %s instance was made during its promotion", size)
+		}
+		if err := errors.Join(into.Save(size, replay.Rolling, calls[i].req), into.Save(size, replay.Settled, calls[len(calls)-1].req)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// namespaceOf leaves four characters for replay to number a fleet with.
+func namespaceOf(size string) string { return "bench-" + size + "-0000" }
+
+// installSizes returns once an instance of each size has been installed and upgraded, and has settled.
+func installSizes(ctx context.Context, r *rig.Rig, sizes []string) (*tap, error) {
+	standIn(r)
 	t, err := startTap(ctx, r)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	var group errgroup.Group
 	for _, size := range sizes {
@@ -69,10 +65,7 @@ func withSizes(ctx context.Context, sizes []string, use func(*rig.Rig, *tap) err
 			return t.awaitSettled(ctx, in.Namespace)
 		})
 	}
-	if err := group.Wait(); err != nil {
-		return err
-	}
-	return use(r, t)
+	return t, group.Wait()
 }
 
 // awaitSettled waits until the last call left nothing to create or delete, and none has followed for a while.

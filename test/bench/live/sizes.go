@@ -1,14 +1,9 @@
-// Package live holds the benchmarks that run on the rig.
 package live
 
 import (
-	"context"
 	"fmt"
 	"math/rand/v2"
 	"strings"
-
-	"github.com/function-materialize/function-materialize/test/rig"
-	"github.com/function-materialize/function-materialize/test/rig/kubelet"
 )
 
 // The sizes of instance.
@@ -18,6 +13,7 @@ const (
 	Tenfold  = "tenfold"
 )
 
+// everyFeature leaves out only cloud identity and the secret provider, which need a cloud.
 const everyFeature = `authenticatorKind: Password
 generateSystemPassword: true
 connectionSecretName: connection
@@ -28,6 +24,7 @@ consoleExternalCertificateSpec: {dnsNames: [console.example.com], issuerRef: {na
 environmentdResourceRequirements: {requests: {cpu: "2", memory: 8Gi}, limits: {memory: 8Gi}}
 imagePullSecrets: [{name: registry}]
 rolloutWindow: {schedule: "0 * * * *", duration: 2h, timeZone: Europe/Berlin}
+setup: [{name: schemas, sql: "CREATE SCHEMA app; CREATE TABLE app.orders (id bigint, total numeric)"}]
 rolloutSoak: 1s
 rolloutChecks: [{name: smoke, image: example.com/smoke-check:v1}]
 network:
@@ -83,16 +80,6 @@ func word(length int) string {
 		letters[i] = 'a' + rand.N[byte](26)
 	}
 	return string(letters)
-}
-
-// start returns a rig with Crossplane as it ships, on which every size can run.
-func start(ctx context.Context) (*rig.Rig, error) {
-	r, err := rig.Start(ctx, rig.Options{StockBreaker: true, CertManager: true})
-	if err != nil {
-		return nil, err
-	}
-	r.Pods.Register("smoke-check", func(context.Context, *kubelet.Container) int { return 0 })
-	return r, nil
 }
 
 // version returns the release that generation n runs.

@@ -31,10 +31,11 @@ type Container struct {
 	// Log is the file for its output.
 	Log string
 
-	k       *Kubelet
-	program Program
-	stop    context.CancelCauseFunc
-	exited  chan struct{}
+	k         *Kubelet
+	program   Program
+	restarted bool
+	stop      context.CancelCauseFunc
+	exited    chan struct{}
 
 	mu        sync.Mutex
 	listeners map[int]net.Listener

@@ -36,6 +36,7 @@ type Kubelet struct {
 	proxyEnv   []string
 
 	addresses atomic.Uint32
+	probeLate atomic.Bool
 	running   sync.WaitGroup
 
 	mu       sync.Mutex

@@ -3,6 +3,7 @@ package kubelet
 import (
 	"context"
 	"crypto/tls"
+	"math/rand/v2"
 	"net"
 	"net/http"
 	"strings"
@@ -14,6 +15,10 @@ import (
 
 // A real container has bound its ports, if it does so at once, before the kubelet first probes it.
 const minProbeDelay = 100 * time.Millisecond
+
+// ProbeRestartsLate adds a random part of a probe's period to its initial delay
+// after a restart, since a kubelet's timers belong to the pod and run on.
+func (k *Kubelet) ProbeRestartsLate() { k.probeLate.Store(true) }
 
 // probe runs the container's probes until ctx ends.
 func (c *Container) probe(ctx context.Context, setReady func(bool)) {
@@ -53,7 +58,11 @@ func (c *Container) probe(ctx context.Context, setReady func(bool)) {
 func (c *Container) repeat(ctx context.Context, p *corev1.Probe, verdict func(passed bool) bool) {
 	var last bool
 	var streak int32
-	for pause := max(seconds(p.InitialDelaySeconds), minProbeDelay); sleep(ctx, pause); pause = seconds(p.PeriodSeconds) {
+	pause := max(seconds(p.InitialDelaySeconds), minProbeDelay)
+	if c.restarted && c.k.probeLate.Load() {
+		pause += rand.N(seconds(p.PeriodSeconds))
+	}
+	for ; sleep(ctx, pause); pause = seconds(p.PeriodSeconds) {
 		passed := c.check(ctx, p)
 		if passed != last {
 			last, streak = passed, 0

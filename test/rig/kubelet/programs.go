@@ -21,16 +21,9 @@ import (
 // paths in its arguments and variables are changed to where the volumes are.
 func Exec(program string) Program {
 	return func(ctx context.Context, c *Container) int {
-		kubeconfig, err := c.Kubeconfig(ctx)
+		p, err := c.Process(ctx, program)
 		if err != nil {
 			return c.Fail(err)
-		}
-		p := &process.Process{Path: program, Log: c.Log, Env: append(c.k.ProxyEnv(), "KUBECONFIG="+kubeconfig, "HOME="+c.Root)}
-		for _, arg := range c.Args {
-			p.Args = append(p.Args, c.relocate(arg))
-		}
-		for name, value := range c.Env {
-			p.Env = append(p.Env, name+"="+c.relocate(value))
 		}
 		if err := p.Start(); err != nil {
 			return c.Fail(err)
@@ -45,6 +38,22 @@ func Exec(program string) Program {
 		}
 		return p.ExitCode()
 	}
+}
+
+// Process returns what Exec would start.
+func (c *Container) Process(ctx context.Context, program string) (*process.Process, error) {
+	kubeconfig, err := c.Kubeconfig(ctx)
+	if err != nil {
+		return nil, err
+	}
+	p := &process.Process{Path: program, Log: c.Log, Env: append(c.k.ProxyEnv(), "KUBECONFIG="+kubeconfig, "HOME="+c.Root)}
+	for _, arg := range c.Args {
+		p.Args = append(p.Args, c.relocate(arg))
+	}
+	for name, value := range c.Env {
+		p.Env = append(p.Env, name+"="+c.relocate(value))
+	}
+	return p, nil
 }
 
 // A path is a whole value, or follows an equals sign.

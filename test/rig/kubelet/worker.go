@@ -132,6 +132,7 @@ func (w *worker) supervise(ctx, alive context.Context, spec *corev1.Container, p
 		}) {
 			return false
 		}
+		c.restarted = pause > firstRestart
 		code := w.runOnce(ctx, alive, c)
 		if alive.Err() != nil || policy == corev1.RestartPolicyNever || policy == corev1.RestartPolicyOnFailure && code == 0 {
 			return code == 0

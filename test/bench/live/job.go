@@ -1,0 +1,96 @@
+package live
+
+import (
+	"context"
+	"errors"
+	"net"
+	"sync"
+	"time"
+
+	"github.com/prometheus/procfs"
+
+	"github.com/function-materialize/function-materialize/test/bench/figures"
+	"github.com/function-materialize/function-materialize/test/rig"
+	"github.com/function-materialize/function-materialize/test/rig/kubelet"
+	"github.com/function-materialize/function-materialize/test/rig/process"
+	"github.com/function-materialize/function-materialize/test/rig/proxy"
+)
+
+const jobStarts = 20
+
+// Job measures the handoff Job of one upgrade. It counts as ready at its first leader
+// call, which it makes only once it has read its orders from the API server.
+func Job(ctx context.Context, r *rig.Rig) (figures.Set, error) {
+	s, err := installOurs(ctx, r, "job")
+	if err != nil {
+		return nil, err
+	}
+	var starts []time.Duration
+	var peak uint64
+	measured := make(chan error, 1)
+	r.Pods.Register(rig.FunctionName, func(ctx context.Context, c *kubelet.Container) int {
+		// The rollout waits for its Job, so the machine goes quiet.
+		err := awaitQuiet(ctx, r, time.Second)
+		if err == nil {
+			starts, peak, err = runJob(ctx, r, c)
+		}
+		measured <- err
+		return kubelet.ExitKilled
+	})
+	upgraded := make(chan error, 1)
+	go func() {
+		_, err := s.advance(ctx)
+		upgraded <- err
+	}()
+	select {
+	case err = <-measured:
+	case <-ctx.Done():
+		err = ctx.Err()
+	}
+	if err != nil {
+		return nil, err
+	}
+	return figures.Set{
+		"job_start":  figures.Times(figures.Percentile(starts, 95), figures.JobStartMillis*time.Millisecond),
+		"job_memory": figures.Sizes(float64(peak), figures.JobMiB<<20),
+	}, <-upgraded
+}
+
+// runJob starts a Job's program several times, and then leaves it to do its work until the pod is deleted.
+func runJob(ctx context.Context, r *rig.Rig, c *kubelet.Container) (starts []time.Duration, peak uint64, err error) {
+	var p *process.Process
+	for range jobStarts {
+		if p != nil {
+			p.Kill()
+		}
+		called := make(chan time.Time, 1)
+		var first sync.Once
+		env, err := proxy.Serve(ctx, func(ctx context.Context, network, address string) (net.Conn, error) {
+			first.Do(func() { called <- time.Now() })
+			return r.Dial(ctx, network, address)
+		})
+		var processErr error
+		if p, processErr = c.Process(ctx, rig.FunctionName); err != nil || processErr != nil {
+			return nil, 0, errors.Join(err, processErr)
+		}
+		p.Env = append(p.Env, env...)
+		began := time.Now()
+		if err := p.Start(); err != nil {
+			return nil, 0, err
+		}
+		select {
+		case at := <-called:
+			starts = append(starts, at.Sub(began))
+		case <-p.Exited():
+			return nil, 0, errors.New("the Job exited")
+		}
+	}
+	defer p.Kill()
+	<-ctx.Done()
+	proc, err := procfs.NewProc(p.PID())
+	if err != nil {
+		return nil, 0, err
+	}
+	status, err := proc.NewStatus()
+	return starts, status.VmHWM, err
+}
