@@ -53,6 +53,10 @@ bench: build bin/crossplane-core bin/function-go-templating programs ## Measure 
 	go build -o bin/bench-peer ./test/bench/peer
 	@go run ./test/bench
 
+.PHONY: bench-page
+bench-page: ## Write the figures in bin/bench.json into docs/performance.md.
+	@go run ./test/bench/page
+
 ARCHES ?= amd64 arm64
 DIST   ?= dist
 XPKGS  := $(ARCHES:%=$(DIST)/function-materialize-%.xpkg)

@@ -17,17 +17,15 @@ import (
 
 	"github.com/function-materialize/function-materialize/test/bench/figures"
 	"github.com/function-materialize/function-materialize/test/bench/live"
+	"github.com/function-materialize/function-materialize/test/bench/plugin"
 	"github.com/function-materialize/function-materialize/test/bench/replay"
 	"github.com/function-materialize/function-materialize/test/rig"
 )
 
-const (
-	figuresFile                 = "bin/bench.json"
-	requests    replay.Requests = ".cache/bench"
-)
+const requests replay.Requests = ".cache/bench"
 
 type bench struct {
-	Only       []string      `default:"${parts}" enum:"${parts}" env:"ONLY" help:"The parts to run."`
+	Only       []string      `default:"${parts}" enum:"${parts},capture" env:"ONLY" help:"The parts to run."`
 	Sizes      []string      `default:"${sizes}" enum:"${sizes}" env:"SIZES" help:"The sizes of instance, for capture, cpu and settled."`
 	CPUTime    time.Duration `default:"2s" env:"CPU_TIME" help:"How long each server is called with each request."`
 	MemoryTime time.Duration `default:"30s" env:"MEMORY_TIME" help:"How long the function is called for many instances at once."`
@@ -52,7 +50,7 @@ func (b *bench) Validate() error {
 func main() {
 	var b bench
 	cli := kong.Parse(&b, kong.Vars{
-		"parts": "capture,cpu,memory,settled,job,cutover,fleet",
+		"parts": "settled,cpu,memory,plugin,job,cutover,fleet",
 		"sizes": strings.Join([]string{live.Smallest, live.Full, live.Tenfold}, ","),
 	})
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
@@ -63,7 +61,7 @@ func main() {
 
 // run saves after each part, and leaves the figures of other parts as they are.
 func (b *bench) run(ctx context.Context) (err error) {
-	if b.saved, err = figures.Load(figuresFile); err != nil {
+	if b.saved, err = figures.Load(figures.File); err != nil {
 		return err
 	}
 	measured := figures.Set{}
@@ -75,7 +73,7 @@ func (b *bench) run(ctx context.Context) (err error) {
 		}
 		maps.Copy(measured, set)
 		maps.Copy(b.saved, set)
-		if err := b.saved.Save(figuresFile); err != nil {
+		if err := b.saved.Save(figures.File); err != nil {
 			return err
 		}
 	}
@@ -99,8 +97,10 @@ func (b *bench) measure(ctx context.Context, part string) (figures.Set, error) {
 		return requests.Memory(ctx, live.Smallest, b.MemoryTime)
 	case "settled":
 		return live.OnRig(ctx, func(ctx context.Context, r *rig.Rig) (figures.Set, error) {
-			return live.Settled(ctx, r, b.Sizes, b.IdleTime)
+			return live.Settled(ctx, r, b.Sizes, b.IdleTime, requests)
 		})
+	case "plugin":
+		return plugin.Offline(ctx, func() string { return live.Spec(live.Full) })
 	case "job":
 		return live.OnRig(ctx, live.Job)
 	case "cutover":

@@ -11,6 +11,9 @@ import (
 	"time"
 )
 
+// File is where make bench keeps the figures.
+const File = "bin/bench.json"
+
 // A Figure is one measure. Where nothing is measured beside it, Baseline is its target's limit.
 type Figure struct {
 	Ours     float64 `json:"ours"`

@@ -25,8 +25,8 @@ func (s Set) rows() []row {
 	names := slices.Sorted(maps.Keys(s))
 	for _, m := range measures {
 		for _, name := range names {
-			if title, ok := m.titleOf(name); ok {
-				rows = append(rows, row{name, title, m.target.cells(s[name])})
+			if m.covers(name) {
+				rows = append(rows, row{name, m.titleOf(name), m.target.cells(s[name])})
 			}
 		}
 	}
@@ -67,4 +67,25 @@ func (s Set) Print(to io.Writer) error {
 		fmt.Fprintln(table)
 	}
 	return table.Flush()
+}
+
+// Markdown returns the same as a table for the manual.
+func (s Set) Markdown() string {
+	lines := []string{"| Measure | " + strings.Join(columns, " | ") + " |", "|---|--:|--:|--:|---|---|"}
+	for _, r := range s.rows() {
+		lines = append(lines, "| "+r.title+" | "+strings.Join(r.cells, " | ")+" |")
+	}
+	return strings.Join(lines, "\n") + "\n"
+}
+
+// Missing returns the measures that have no figure.
+func (s Set) Missing() []string {
+	var missing []string
+	names := slices.Collect(maps.Keys(s))
+	for _, m := range measures {
+		if !slices.ContainsFunc(names, m.covers) {
+			missing = append(missing, m.name)
+		}
+	}
+	return missing
 }

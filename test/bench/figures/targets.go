@@ -3,6 +3,7 @@ package figures
 import (
 	"fmt"
 	"strings"
+	"time"
 )
 
 // A target judges a figure. The zero value is for one that is only reported.
@@ -21,6 +22,8 @@ func under(limit float64, unit string) target {
 	return target{text: fmt.Sprintf("< %g %s", limit, unit), met: func(f Figure) bool { return f.Ours < limit }}
 }
 
+func within(limit time.Duration) target { return under(float64(limit.Milliseconds()), "ms") }
+
 func atMost(limit float64) target {
 	return target{text: fmt.Sprintf("≤ %g", limit), met: func(f Figure) bool { return f.Ours <= limit }}
 }
@@ -34,9 +37,9 @@ func (t target) withoutBaseline() target {
 const (
 	CallsPerPass      = 1
 	RequestsPerMinute = 6
-	SwitchMillis      = 100
-	CommandMillis     = 150
-	JobStartMillis    = 100
+	SwitchLimit       = 100 * time.Millisecond
+	CommandLimit      = 150 * time.Millisecond
+	JobStartLimit     = 100 * time.Millisecond
 	JobMiB            = 30
 )
 
@@ -54,9 +57,9 @@ var measures = []measure{
 	{"outage_dns_5s_p50", "Added outage, headless with a 5 s DNS cache, median", target{}},
 	{"outage_dns_30s_p50", "Added outage, headless with a 30 s DNS cache, median", target{}},
 	{"switch_p50", "`IsLeader` to the Service move, median", target{}},
-	{"switch_p99", "`IsLeader` to the Service move, p99", under(SwitchMillis, "ms")},
-	{"switch_stopped_p99", "The same with Crossplane stopped", under(SwitchMillis, "ms")},
-	{"switch_breaker_p99", "The same with its circuit breaker open", under(SwitchMillis, "ms")},
+	{"switch_p99", "`IsLeader` to the Service move, p99", within(SwitchLimit)},
+	{"switch_stopped_p99", "The same with Crossplane stopped", within(SwitchLimit)},
+	{"switch_breaker_p99", "The same with its circuit breaker open", within(SwitchLimit)},
 	{"edit_to_applied_p50", "Edit to `Applied`, median", share(0.2)},
 
 	{"cpu_vs_templating", "CPU per call against function-go-templating, worst case", share(0.2)},
@@ -75,26 +78,28 @@ var measures = []measure{
 	{"fleet_install_requests", "Install requests per instance, large fleet against small", share(1.5)},
 	{"fleet_upgrade_time", "Upgrade time per instance, large fleet against small", share(1.5)},
 	{"fleet_upgrade_requests", "Upgrade requests per instance, large fleet against small", share(1.5)},
-	{"fleet_switch_max_", "Slowest Service move in a fleet", under(SwitchMillis, "ms").withoutBaseline()},
+	{"fleet_switch_max_", "Slowest Service move in a fleet", within(SwitchLimit).withoutBaseline()},
 	{"fleet_outage_max_", "Longest added outage in a fleet, against the operator's p95", share(0.1)},
 	{"fleet_breakers_", "Circuit breakers that opened in a fleet", atMost(0).withoutBaseline()},
 
-	{"render_one", "`render`, one manifest", under(CommandMillis, "ms").withoutBaseline()},
-	{"render_each_of_", "`render`, time per manifest against that for a tenth as many", share(1)},
-	{"plan_one", "`plan`, one manifest", under(CommandMillis, "ms").withoutBaseline()},
-	{"plan_each_of_", "`plan`, time per manifest against that for a tenth as many", share(1)},
-	{"status_one", "`status`, one instance", under(CommandMillis, "ms").withoutBaseline()},
-	{"status_each", "`status`, time per instance, large fleet against small", share(1)},
+	{"render_one", "`render`, one manifest", within(CommandLimit).withoutBaseline()},
+	{"render_each_of_", "`render`, time per manifest against that for a tenth as many", share(1.5)},
+	{"plan_one", "`plan`, one manifest", within(CommandLimit).withoutBaseline()},
+	{"plan_each_of_", "`plan`, time per manifest against that for a tenth as many", share(1.5)},
+	{"status_one", "`status`, one instance", within(CommandLimit).withoutBaseline()},
+	{"status_each", "`status`, time per instance, large fleet against small", share(1.5)},
 
-	{"job_start", "The Job, from its start to its first leader call, p95", under(JobStartMillis, "ms").withoutBaseline()},
+	{"job_start", "The Job, from its start to its first leader call, p95", within(JobStartLimit).withoutBaseline()},
 	{"job_memory", "The Job, peak memory through a promotion", under(JobMiB, "MiB").withoutBaseline()},
 }
 
-// titleOf returns a figure's title, if the figure is one of this measure's.
-func (m measure) titleOf(name string) (string, bool) {
-	if !strings.HasSuffix(m.name, "_") {
-		return m.title, name == m.name
+func (m measure) covers(name string) bool {
+	return name == m.name || strings.HasSuffix(m.name, "_") && strings.HasPrefix(name, m.name)
+}
+
+func (m measure) titleOf(name string) string {
+	if name == m.name {
+		return m.title
 	}
-	which, ok := strings.CutPrefix(name, m.name)
-	return m.title + ": " + strings.ReplaceAll(which, "_", ", "), ok
+	return m.title + ": " + strings.ReplaceAll(strings.TrimPrefix(name, m.name), "_", ", ")
 }

@@ -21,6 +21,10 @@ func Capture(ctx context.Context, r *rig.Rig, sizes []string, into replay.Reques
 	if err != nil {
 		return err
 	}
+	return t.save(sizes, into)
+}
+
+func (t *tap) save(sizes []string, into replay.Requests) error {
 	for _, size := range sizes {
 		calls := t.callsFor(namespaceOf(size))
 		i := slices.IndexFunc(calls, func(c call) bool {
@@ -49,7 +53,7 @@ func installSizes(ctx context.Context, r *rig.Rig, sizes []string) (*tap, error)
 	var group errgroup.Group
 	for _, size := range sizes {
 		group.Go(func() error {
-			in, err := r.CreateInstance(ctx, namespaceOf(size), version(1), spec(size))
+			in, err := r.CreateInstance(ctx, namespaceOf(size), version(1), Spec(size))
 			if err != nil {
 				return err
 			}

@@ -15,8 +15,8 @@ import (
 )
 
 const (
-	quickBoot, slowBoot = 2 * time.Second, 20 * time.Second
-	repeats             = 3
+	slowBoot    = 20 * time.Second
+	mostRepeats = 3
 	// editGap is the mean time between two edits of one side's instances, so that few cut over at once.
 	editGap = 2 * time.Second
 )
@@ -24,6 +24,7 @@ const (
 // CutOver upgrades instances of ours and of the operator's, side by side. Each instance
 // goes once through every scenario but the main one, which it repeats.
 func CutOver(ctx context.Context, r *rig.Rig, upgrades int) (figures.Set, error) {
+	repeats := min(upgrades, mostRepeats)
 	instances := (upgrades + repeats - 1) / repeats
 	var ours, theirs side
 	var installs errgroup.Group
@@ -38,11 +39,11 @@ func CutOver(ctx context.Context, r *rig.Rig, upgrades int) (figures.Set, error)
 
 	direct := []time.Duration{0}
 	instant := &scenario{instant: true}
-	quick := &scenario{boot: quickBoot, clients: direct}
+	quick := &scenario{boot: figures.Boot, clients: direct}
 	slow := &scenario{boot: slowBoot, clients: direct}
-	cached := &scenario{boot: quickBoot, clients: []time.Duration{5 * time.Second, 30 * time.Second}}
-	stopped := &scenario{boot: quickBoot, atRestart: freezeUntilMoved()}
-	deaf := &scenario{boot: quickBoot, breakerOpen: true}
+	cached := &scenario{boot: figures.Boot, clients: []time.Duration{5 * time.Second, 30 * time.Second}}
+	stopped := &scenario{boot: figures.Boot, atRestart: freezeUntilMoved()}
+	deaf := &scenario{boot: figures.Boot, breakerOpen: true}
 	shared := append(slices.Repeat([]*scenario{quick}, repeats), slow, cached)
 
 	var sides errgroup.Group

@@ -2,6 +2,7 @@ package live
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"time"
@@ -9,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/function-materialize/function-materialize/test/bench/figures"
+	"github.com/function-materialize/function-materialize/test/bench/plugin"
 	"github.com/function-materialize/function-materialize/test/rig"
 )
 
@@ -27,6 +29,8 @@ func Fleets(ctx context.Context, smallCount, largeCount int, operatorOutage time
 			set["fleet_outage_max_"+f.name] = figures.Times(f.upgrades.percentile(100, outage(0)), operatorOutage)
 		}
 	}
+	set["status_one"] = figures.Times(small.statusOne, figures.CommandLimit)
+	set["status_each"] = figures.Times(large.statusEach, small.statusEach)
 	set["fleet_install_time"] = figures.Times(large.install.time, small.install.time)
 	set["fleet_upgrade_time"] = figures.Times(large.upgrade.time, small.upgrade.time)
 	set["fleet_install_requests"] = figures.Figure{Ours: large.install.requests, Baseline: small.install.requests, Unit: "requests"}
@@ -41,6 +45,8 @@ type fleet struct {
 	subjects         []*subject
 	install, upgrade effort
 	upgrades         samples
+	// statusOne and statusEach are the plugin's times for one instance, and for all of them per instance.
+	statusOne, statusEach time.Duration
 }
 
 // An effort is one instance's share of what it took until the whole fleet was applied.
@@ -66,9 +72,17 @@ func (f *fleet) run(ctx context.Context, r *rig.Rig) (figures.Set, error) {
 		return nil, err
 	}
 	set["fleet_breakers_"+f.name+"_upgrade"] = f.breakers()
-	set["fleet_switch_max_"+f.name] = figures.Times(f.upgrades.percentile(100, move), figures.SwitchMillis*time.Millisecond)
+	set["fleet_switch_max_"+f.name] = figures.Times(f.upgrades.percentile(100, move), figures.SwitchLimit)
 	fmt.Printf("  %d instances: the median Service move took %s\n", f.count, f.upgrades.percentile(50, move).Round(time.Millisecond))
-	return set, nil
+	return set, f.timeStatus(ctx, r)
+}
+
+func (f *fleet) timeStatus(ctx context.Context, r *rig.Rig) error {
+	last := f.subjects[f.count-1].namespace
+	one, oneErr := plugin.Time(ctx, version(2), "status", "main", "--namespace", last, "--kubeconfig", r.Kubeconfig)
+	all, err := plugin.Time(ctx, last, "status", "--all-namespaces", "--kubeconfig", r.Kubeconfig)
+	f.statusOne, f.statusEach = one, all/time.Duration(f.count)
+	return errors.Join(oneErr, err)
 }
 
 func (f *fleet) measure(r *rig.Rig, work func() error) (effort, error) {
@@ -86,7 +100,7 @@ func (f *fleet) measure(r *rig.Rig, work func() error) (effort, error) {
 }
 
 func (f *fleet) upgradeAll(ctx context.Context) error {
-	how := &scenario{boot: quickBoot, clients: []time.Duration{0}, lateClients: true}
+	how := &scenario{boot: figures.Boot, clients: []time.Duration{0}, lateClients: true}
 	f.upgrades = make(samples, f.count)
 	group, ctx := errgroup.WithContext(ctx)
 	for i, s := range f.subjects {

@@ -51,7 +51,7 @@ func Job(ctx context.Context, r *rig.Rig) (figures.Set, error) {
 		return nil, err
 	}
 	return figures.Set{
-		"job_start":  figures.Times(figures.Percentile(starts, 95), figures.JobStartMillis*time.Millisecond),
+		"job_start":  figures.Times(figures.Percentile(starts, 95), figures.JobStartLimit),
 		"job_memory": figures.Sizes(float64(peak), figures.JobMiB<<20),
 	}, <-upgraded
 }

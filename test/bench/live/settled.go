@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/function-materialize/function-materialize/test/bench/figures"
+	"github.com/function-materialize/function-materialize/test/bench/replay"
 	"github.com/function-materialize/function-materialize/test/rig"
 )
 
@@ -17,12 +18,13 @@ const provokedPasses = 5
 // Settled measures what settled instances cost. Their own passes are minutes apart, so it
 // provokes some, and spreads one's requests over the time to the next that the function asks for.
 // To those it adds whatever is requested while the instances are left alone for a spell.
-func Settled(ctx context.Context, r *rig.Rig, sizes []string, spell time.Duration) (figures.Set, error) {
+// It also does what Capture does.
+func Settled(ctx context.Context, r *rig.Rig, sizes []string, spell time.Duration, into replay.Requests) (figures.Set, error) {
 	t, err := installSizes(ctx, r, sizes)
 	if err != nil {
 		return nil, err
 	}
-	if err := rest(ctx, r); err != nil {
+	if err := errors.Join(t.save(sizes, into), rest(ctx, r)); err != nil {
 		return nil, err
 	}
 	stored, err := storedObjects(ctx, r)

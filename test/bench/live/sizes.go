@@ -39,8 +39,8 @@ console: {podTemplate: {spec: {nodeSelector: {pool: web}}}}
 jobs: {podTemplate: {metadata: {labels: {sidecar: none}}}}
 `
 
-// spec returns the fields that a size adds to rig.Manifest.
-func spec(size string) string {
+// Spec returns the fields that a size adds to rig.Manifest.
+func Spec(size string) string {
 	switch size {
 	case Full:
 		return everyFeature + bulk(1)
