@@ -1,4 +1,4 @@
-// Package cli is the kubectl plugin. Each verb has a folder.
+// Package cli is the kubectl plugin. Its verbs are in the folders below.
 package cli
 
 import (

@@ -50,8 +50,8 @@ func TestOperating(t *testing.T) {
 	} {
 		write(t, filepath.Join(o.user.dir, name), text)
 	}
-	o.run(plugin.all("render"), "kind: StatefulSet", "pool: web")
-	o.run(plugin.all("plan"), "materialize/main: no change", "materialize/main: in place", "default/main: new generation", "default/main: in place")
+	o.run(plugin.All("render"), "kind: StatefulSet", "pool: web")
+	o.run(plugin.All("plan"), "materialize/main: no change", "materialize/main: in place", "default/main: new generation", "default/main: in place")
 	o.run("kubectl create namespace argocd && kubectl create configmap argocd-cm --namespace argocd")
 	o.run(gitops.All("Argo CD")+"kubectl get configmap argocd-cm --namespace argocd --output yaml", "health.materialize.cloud_Materialize")
 
