@@ -58,7 +58,7 @@ func TestPlanAgreesWithTheCluster(t *testing.T) {
 	s.same("Changes after a server-side apply", scaled, s.plans(plan.InPlace, fewer).Changes[:1])
 
 	s.same("Reason", api.ReasonUpgradeRefused, s.plans(plan.Refused, rig.Manifest(s.Name, "v26.28.0", spec)).StatusReason)
-	s.same("Reason", api.ReasonSecretMissing, s.plans(plan.Refused, strings.Replace(first, rig.BackendSecret, "absent", 1)).StatusReason)
+	s.same("Reason", api.ReasonSecretMissing, s.plans(plan.Refused, strings.Replace(first, ": "+rig.BackendSecret, ": absent", 1)).StatusReason)
 	s.plans(plan.Downtime, rig.Manifest(s.Name, firstVersion, spec+"hibernate: true"))
 	settings := s.plans(plan.WaitsForApproval, "environmentd: {nodeSelector: {pool: data}}")
 	s.same("Pending for a setting", []string{"replace StatefulSet " + s.id.Environmentd(2)}, changed(settings.Pending))

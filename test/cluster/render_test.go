@@ -9,6 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/client-go/dynamic"
 	psaapi "k8s.io/pod-security-admission/api"
 	"k8s.io/pod-security-admission/policy"
 
@@ -55,8 +56,11 @@ func TestPublishedFilesRender(t *testing.T) {
 func (s *subject) wouldStore(from string, o *unstructured.Unstructured) *unstructured.Unstructured {
 	s.t.Helper()
 	o.SetNamespace(s.Namespace)
-	client, err := s.rig.Client(o)
-	s.must(err)
+	var client dynamic.ResourceInterface
+	s.eventually(func() (err error) {
+		client, err = s.rig.Client(o)
+		return err
+	})
 	stored, err := client.Create(s.t.Context(), o, metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}, FieldValidation: metav1.FieldValidationStrict})
 	if err != nil {
 		s.t.Fatalf("%s: %v", from, err)
