@@ -5,13 +5,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/client-go/dynamic"
-	psaapi "k8s.io/pod-security-admission/api"
-	"k8s.io/pod-security-admission/policy"
 
 	"github.com/function-materialize/function-materialize/api"
 	"github.com/function-materialize/function-materialize/internal/cli/admission"
@@ -42,30 +36,17 @@ func TestPublishedFilesRender(t *testing.T) {
 				kinds[o.GetKind()]++
 				text, err := o.MarshalJSON()
 				s.must(err)
-				if !checked[string(text)] {
-					checked[string(text)] = true
-					s.isRestricted(from, s.wouldStore(from, o))
+				if checked[string(text)] {
+					continue
+				}
+				checked[string(text)] = true
+				if err := s.admits(o); err != nil {
+					t.Errorf("%s: %s %s: %v", from, o.GetKind(), o.GetName(), err)
 				}
 			}
 			s.same("StatefulSets, Deployments and Secrets of "+from, []int{1, 2, 0}, []int{kinds["StatefulSet"], kinds["Deployment"], kinds["Secret"]})
 		}
 	}
-}
-
-// wouldStore returns an object as the API server would store it in the subject's namespace.
-func (s *subject) wouldStore(from string, o *unstructured.Unstructured) *unstructured.Unstructured {
-	s.t.Helper()
-	o.SetNamespace(s.Namespace)
-	var client dynamic.ResourceInterface
-	s.eventually(func() (err error) {
-		client, err = s.rig.Client(o)
-		return err
-	})
-	stored, err := client.Create(s.t.Context(), o, metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}, FieldValidation: metav1.FieldValidationStrict})
-	if err != nil {
-		s.t.Fatalf("%s: %v", from, err)
-	}
-	return stored
 }
 
 func (s *subject) admitsAsThePluginDoes(path string) {
@@ -78,26 +59,11 @@ func (s *subject) admitsAsThePluginDoes(path string) {
 		if o.GetKind() != api.Kind {
 			continue
 		}
-		stored := s.wouldStore(path, o)
+		stored, err := s.wouldStore(o)
+		s.must(err)
 		unstructured.RemoveNestedField(stored.Object, "spec", "crossplane")
 		admitted, err := admission.Admit(s.t.Context(), o)
 		s.must(err)
 		s.same("The plugin's spec for "+path, stored.Object["spec"], admitted.Object["spec"])
-	}
-}
-
-func (s *subject) isRestricted(from string, o *unstructured.Unstructured) {
-	s.t.Helper()
-	fields, hasPods, _ := unstructured.NestedMap(o.Object, "spec", "template")
-	if !hasPods {
-		return
-	}
-	var pod corev1.PodTemplateSpec
-	s.must(runtime.DefaultUnstructuredConverter.FromUnstructured(fields, &pod))
-	evaluator, err := policy.NewEvaluator(policy.DefaultChecks(), nil)
-	s.must(err)
-	level := psaapi.LevelVersion{Level: psaapi.LevelRestricted, Version: psaapi.LatestVersion()}
-	if result := policy.AggregateCheckResults(evaluator.EvaluatePod(level, &pod.ObjectMeta, &pod.Spec)); !result.Allowed {
-		s.t.Errorf("%s: %s %s: %s", from, o.GetKind(), o.GetName(), result.ForbiddenDetail())
 	}
 }

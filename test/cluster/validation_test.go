@@ -16,14 +16,18 @@ import (
 
 // dryRun asks the API server whether it would create an object in the subject's namespace.
 func (s *subject) dryRun(o *unstructured.Unstructured) error {
+	_, err := s.wouldStore(o)
+	return err
+}
+
+func (s *subject) wouldStore(o *unstructured.Unstructured) (*unstructured.Unstructured, error) {
 	o.SetNamespace(s.Namespace)
 	var client dynamic.ResourceInterface
 	s.eventually(func() (err error) {
 		client, err = s.rig.Client(o)
 		return err
 	})
-	_, err := client.Create(s.t.Context(), o, metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}, FieldValidation: metav1.FieldValidationStrict})
-	return err
+	return client.Create(s.t.Context(), o, metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}, FieldValidation: metav1.FieldValidationStrict})
 }
 
 // inEachVersion gives the API server's verdict on a spec, whose fields replace the smallest instance's.
