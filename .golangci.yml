@@ -70,6 +70,8 @@ linters:
     generated: strict
     presets: [std-error-handling]
     rules:
+      - path: ^internal/cli/exit/ # These read as exit.Refused.
+        linters: [errname]
       - path: (_test\.go$|^test/|^internal/dev/)
         linters: [gosec]
       - path: _test\.go$
