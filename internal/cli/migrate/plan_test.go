@@ -219,8 +219,11 @@ func TestRequestRollout(t *testing.T) {
 metadata: {managedFields: [{manager: owner, apiVersion: materialize.cloud/`+tc.version+`, fieldsV1: {"f:spec": {"f:`+tc.field+`": {}}}}]}
 spec: {requestRollout: `+tc.request+`}
 status: {lastCompletedRolloutRequest: `+tc.request+`}`)
-			if got := f.plan().mz.Spec.RequestRollout != ""; got != tc.stays {
-				t.Errorf("It stays: %t, want %t", got, tc.stays)
+			for _, when := range []string{"At first", "Once a write has dropped it"} {
+				if got := f.plan().mz.Spec.RequestRollout == api.UUID(tc.request); got != tc.stays {
+					t.Errorf("%s, it stays: %t, want %t", when, got, tc.stays)
+				}
+				f.patch(f.instance, `spec: {requestRollout: null}`)
 			}
 		})
 	}

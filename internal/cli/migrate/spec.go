@@ -2,6 +2,7 @@ package migrate
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 
 	"github.com/google/uuid"
@@ -48,6 +49,8 @@ func (p *plan) keepBehaviour() {
 		}
 		if ungated {
 			unstructured.RemoveNestedField(o.Object, "spec", "requestRollout")
+		} else if spec.RequestRollout == "" {
+			set(cmp.Or(p.mz.Status.LastCompletedRolloutRequest, api.NilUUID), "requestRollout") // A write through the operator's v1 drops it.
 		}
 		if !slices.Contains(o.GetFinalizers(), api.OperatorFinalizer) {
 			o.SetFinalizers(append(o.GetFinalizers(), api.OperatorFinalizer))
@@ -72,12 +75,12 @@ func (p *plan) autoscaled(deployment wire.Object) bool {
 	})
 }
 
-// writtenAsV1 reports whether requestRollout is only what the operator's webhook
+// writtenAsV1 reports whether the last requestRollout was only what the operator's webhook
 // derived from a v1 manifest. Left in place, it would hold back every later edit.
 // A kubectl label also goes through v1, so it is the image's manager that counts.
 func writtenAsV1(mz *api.Materialize) bool {
 	const derivedFromHash = 5
-	request, err := uuid.Parse(string(mz.Spec.RequestRollout))
+	request, err := uuid.Parse(mz.Status.LastCompletedRolloutRequest)
 	return err == nil && request.Version() == derivedFromHash && slices.ContainsFunc(mz.ManagedFields, func(e metav1.ManagedFieldsEntry) bool {
 		return e.APIVersion == api.APIVersion && e.FieldsV1 != nil && bytes.Contains(e.FieldsV1.Raw, []byte(`"f:environmentdImageRef"`))
 	})
