@@ -28,10 +28,10 @@ const googleAccount = "materialize@project.iam.gserviceaccount.com"
 func (s *subject) serveCredentials() *httptest.Server {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if strings.HasSuffix(r.URL.Path, "/email") {
-			io.WriteString(w, googleAccount)
+			_, _ = io.WriteString(w, googleAccount)
 			return
 		}
-		io.WriteString(w, `{"AccessKeyId":"id","SecretAccessKey":"key","access_token":"token"}`)
+		_, _ = io.WriteString(w, `{"AccessKeyId":"id","SecretAccessKey":"key","access_token":"token"}`)
 	}))
 	s.t.Cleanup(server.Close)
 	return server

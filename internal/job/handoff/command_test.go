@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -64,7 +65,8 @@ func TestCommandRidesOutTheAPIServer(t *testing.T) {
 		close(patches)
 	}()
 	for patch := range patches {
-		if len(got) < 2 {
+		// This server keeps nothing, so a further step may move its Service again.
+		if len(got) < 2 && !slices.Contains(got, patch) {
 			got = append(got, patch)
 		}
 		if len(got) == 2 {

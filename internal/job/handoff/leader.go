@@ -210,7 +210,7 @@ func (l *HTTPLeader) newClient() *http.Client {
 		// A redirect could carry the password to another server.
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 		Transport: &http.Transport{
-			Proxy:           http.ProxyFromEnvironment,
+			Proxy:           http.ProxyURL(trust.Proxy("HTTP_PROXY")),
 			DialContext:     (&net.Dialer{Timeout: dialTimeout}).DialContext,
 			TLSClientConfig: &tls.Config{RootCAs: trust.Pool(l.certificates...), ServerName: l.endpoint.ServerName, MinVersion: tls.VersionTLS12},
 		},

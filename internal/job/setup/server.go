@@ -34,9 +34,11 @@ func (s Server) connect(ctx context.Context) (*pgx.Conn, error) {
 	}
 	config.Host, config.Port, config.ConnectTimeout = s.Host, s.Port, connectTimeout
 	config.DefaultQueryExecMode = pgx.QueryExecModeExec
-	config.DialFunc = proxy.Dial
-	// Behind a proxy, only the proxy may know the name.
-	config.LookupFunc = func(_ context.Context, host string) ([]string, error) { return []string{host}, nil }
+	if trust.Proxy("ALL_PROXY") != nil {
+		config.DialFunc = proxy.Dial
+		// Only the proxy may know the name.
+		config.LookupFunc = func(_ context.Context, host string) ([]string, error) { return []string{host}, nil }
+	}
 
 	if s.PasswordFile != "" {
 		password, err := os.ReadFile(s.PasswordFile)

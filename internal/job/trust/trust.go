@@ -1,4 +1,4 @@
-// Package trust is what a Job verifies environmentd's certificate against.
+// Package trust is whom a Job trusts with a password: which certificates, and which proxy.
 package trust
 
 import (

@@ -33,7 +33,6 @@ func Serve(ctx context.Context, dial Dial) ([]string, error) {
 
 	return []string{
 		"HTTP_PROXY=http://" + web.Addr().String(),
-		"HTTPS_PROXY=http://" + web.Addr().String(),
 		"ALL_PROXY=socks5://" + socks.Addr().String(),
 	}, nil
 }
