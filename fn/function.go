@@ -26,7 +26,7 @@ type Options struct {
 	Revision string
 	// JobImage is the Jobs' image when nothing else gives one.
 	JobImage string
-	// Observe is told of each pass: the resource as observed, and the status being written.
+	// Observe is told of each pass: the resource as observed, and the status being written, with our conditions.
 	Observe func(*api.Materialize, *api.Status)
 }
 

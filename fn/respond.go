@@ -42,6 +42,7 @@ func (p *pass) respond() (*fnv1.RunFunctionResponse, error) {
 	setConditions(rsp, conditions...)
 	p.announce(rsp)
 	if p.options.Observe != nil {
+		p.status.Conditions = conditions
 		p.options.Observe(&p.xr.Materialize, &p.status)
 	}
 	return rsp, nil

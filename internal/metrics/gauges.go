@@ -31,14 +31,14 @@ type sample struct {
 	labels []string
 }
 
-func samplesOf(observed *api.Materialize, status *api.Status) []sample {
+func samplesOf(status *api.Status) []sample {
 	current := status.Phase == api.PhaseApplied || status.Phase == api.PhaseHibernated && len(status.PendingChanges) == 0
 	samples := []sample{
 		{gauge: phase, value: 1, labels: []string{string(status.Phase)}},
 		{gauge: info, value: 1, labels: []string{status.Version, string(status.Reason)}},
 		{gauge: needsUpdate, value: oneIf(!current)},
-		{gauge: serving, value: oneIf(meta.IsStatusConditionTrue(observed.Status.Conditions, api.ConditionServing))},
-		{gauge: blocked, value: oneIf(meta.IsStatusConditionTrue(observed.Status.Conditions, api.ConditionBlocked))},
+		{gauge: serving, value: oneIf(meta.IsStatusConditionTrue(status.Conditions, api.ConditionServing))},
+		{gauge: blocked, value: oneIf(meta.IsStatusConditionTrue(status.Conditions, api.ConditionBlocked))},
 	}
 	if record := status.Record; record != nil && record.Candidate != nil && !record.Candidate.StartedAt.IsZero() {
 		samples = append(samples, sample{gauge: rolloutStarted, value: float64(record.Candidate.StartedAt.Unix())})

@@ -64,7 +64,7 @@ func NewFleet(now func() time.Time) *Fleet {
 
 // Observe takes note of one pass: the resource as stored, and the status being written.
 func (f *Fleet) Observe(observed *api.Materialize, status *api.Status) {
-	samples := samplesOf(observed, status)
+	samples := samplesOf(status)
 	name, now := types.NamespacedName{Namespace: observed.Namespace, Name: observed.Name}, f.now()
 
 	f.mu.Lock()
