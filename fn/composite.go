@@ -8,6 +8,7 @@ import (
 
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 	"google.golang.org/protobuf/types/known/structpb"
+	"k8s.io/apimachinery/pkg/api/meta"
 
 	"github.com/function-materialize/function-materialize/api"
 	"github.com/function-materialize/function-materialize/fn/wire"
@@ -48,6 +49,12 @@ func readComposite(req *fnv1.RunFunctionRequest) (*composite, error) {
 
 // stored reports whether the resource is in a cluster, and not just in a file.
 func (xr *composite) stored() bool { return !xr.CreationTimestamp.IsZero() }
+
+// aborted reports whether the last pass ended early, after which Crossplane gives our conditions this reason.
+func (xr *composite) aborted() bool {
+	c := meta.FindStatusCondition(xr.Status.Conditions, api.ConditionUptodate)
+	return c != nil && c.Reason == "FatalError"
+}
 
 // record returns the stored record, or an empty one.
 func (xr *composite) record() *api.Record {

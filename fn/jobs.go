@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	batchv1 "k8s.io/api/batch/v1"
+
 	"github.com/function-materialize/function-materialize/api"
 	"github.com/function-materialize/function-materialize/fn/rollout"
 	"github.com/function-materialize/function-materialize/fn/wire"
@@ -105,17 +107,19 @@ func (p *pass) composeJobs() {
 
 	p.composeChecks()
 	p.composeCanary()
+	p.keepJobTemplates()
 }
 
 func (p *pass) composeHandoff(role rollout.Role) {
 	var job wire.Object
-	if running := p.handoffJob(role.Number); p.frozen && running.Exists() {
+	// A new Job would put scheduling and an image pull in the outage.
+	cuttingOver := role.Go && p.facts.Generations[role.Number].Report.Reason == ""
+	if running := p.handoffJob(role.Number); running.Exists() && (p.frozen || cuttingOver && running.Name() != p.wantedHandoff(role).Name) {
 		job = running.Echo()
 		job.At("metadata", "annotations").Delete(api.AnnotationReport)
 		p.desired[job.Key()] = job
 	} else {
-		p.useJobImage()
-		job = p.put(p.in.HandoffJob(role.Generation))
+		job = p.put(p.wantedHandoff(role))
 	}
 	// Both are always written, so that none survives from a backup.
 	order := strconv.FormatBool(role.Go)
@@ -128,5 +132,20 @@ func (p *pass) composeHandoff(role rollout.Role) {
 	// A finished Job never runs again. Leaving it out deletes it, and a later pass makes it anew.
 	if observed := p.objects.observed[job.Key()]; succeeded(observed) || failed(observed) {
 		delete(p.desired, job.Key())
+	}
+}
+
+func (p *pass) wantedHandoff(role rollout.Role) *batchv1.Job {
+	p.useJobImage()
+	return p.in.HandoffJob(role.Generation)
+}
+
+// keepJobTemplates gives each Job that exists the template that it has. That is
+// immutable and a webhook may have changed it, so ours could have the Job refused, go and all.
+func (p *pass) keepJobTemplates() {
+	for key, o := range p.desired {
+		if observed := p.objects.observed[key]; observed.Kind() == "Job" && !observed.Dying() {
+			o.Set(observed.Echo().Get("spec", "template"), "spec", "template")
+		}
 	}
 }

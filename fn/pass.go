@@ -99,7 +99,11 @@ func (p *pass) decide() {
 }
 
 func (p *pass) compose() {
-	if p.decision.Recovered && p.xr.stored() {
+	// Crossplane writes status last, and not at all once an object is refused. So that
+	// no such object can hold up a timeout or a commit, a pass that changes the record
+	// creates nothing, and after an aborted pass it changes nothing either.
+	recording := p.xr.stored() && !equality.Semantic.DeepEqual(p.xr.Status.Record, &p.decision.Record)
+	if p.decision.Recovered && p.xr.stored() || recording && p.xr.aborted() {
 		p.holdAll()
 		return
 	}
@@ -114,11 +118,7 @@ func (p *pass) compose() {
 	p.composeJobs()
 	p.decorate()
 	p.reclaimLeaks()
-
-	// Crossplane writes status last, and not at all once an object is refused.
-	// So that no such object can hold up a timeout or a commit, a pass that
-	// changes the record creates nothing.
-	if p.xr.stored() && !equality.Semantic.DeepEqual(p.xr.Status.Record, &p.decision.Record) {
+	if recording {
 		p.desired.keepOnly(p.objects.exists)
 	}
 }
