@@ -15,15 +15,19 @@ import (
 	"github.com/function-materialize/function-materialize/test/rig"
 )
 
-const runs = 5
+// A command is run this often, or until it has taken this long.
+const (
+	runs   = 9
+	budget = 2 * time.Second
+)
 
 // Time returns the median time of a command that must succeed, and print a text.
 func Time(ctx context.Context, prints string, args ...string) (time.Duration, error) {
-	times := make([]time.Duration, runs)
-	for i := range times {
+	var times []time.Duration
+	for end := time.Now().Add(budget); len(times) < runs && time.Now().Before(end); {
 		began := time.Now()
 		out, err := exec.CommandContext(ctx, "kubectl-materialize", args...).CombinedOutput()
-		times[i] = time.Since(began)
+		times = append(times, time.Since(began))
 		if !strings.Contains(string(out), prints) {
 			err = errors.Join(err, fmt.Errorf("it does not print %q", prints))
 		}
