@@ -30,7 +30,7 @@ func Job(ctx context.Context, r *rig.Rig) (figures.Set, error) {
 	measured := make(chan error, 1)
 	r.Pods.Register(rig.FunctionName, func(ctx context.Context, c *kubelet.Container) int {
 		// The rollout waits for its Job, so the machine goes quiet.
-		err := awaitQuiet(ctx, r, time.Second)
+		err := awaitQuiet(ctx, r, 0, time.Second)
 		if err == nil {
 			starts, peak, err = runJob(ctx, r, c)
 		}

@@ -39,16 +39,16 @@ func rest(ctx context.Context, r *rig.Rig) error {
 	if err := r.Crossplane.Restart(); err != nil {
 		return err
 	}
-	return awaitQuiet(ctx, r, 2*time.Second)
+	return awaitQuiet(ctx, r, 0, 2*time.Second)
 }
 
-// awaitQuiet waits until Crossplane has run a pass, and then for a while none.
-func awaitQuiet(ctx context.Context, r *rig.Rig, quiet time.Duration) error {
+// awaitQuiet waits until Crossplane has run more passes than beyond, and then for a while none.
+func awaitQuiet(ctx context.Context, r *rig.Rig, beyond float64, quiet time.Duration) error {
 	return rig.Eventually(ctx, func(ctx context.Context) error {
 		before, beforeErr := passes(ctx, r)
 		ended := pause(ctx, quiet)
 		after, err := passes(ctx, r)
-		if before == 0 || after != before {
+		if before <= beyond || after != before {
 			err = errors.Join(err, fmt.Errorf("the count of passes went from %g to %g", before, after))
 		}
 		return errors.Join(beforeErr, ended, err)

@@ -69,13 +69,13 @@ func provoke(ctx context.Context, r *rig.Rig, t *tap, namespace string) (passCos
 	if err != nil {
 		return cost, err
 	}
-	for range provokedPasses {
+	for i := range provokedPasses {
 		// The touch is a write too, so Crossplane is held until it has been seen.
 		thaw := r.Crossplane.Freeze()
 		touchErr := touch(ctx, r.Instance(namespace, "main"))
 		before, beforeErr := storedObjects(ctx, r)
 		thaw()
-		quietErr := awaitQuiet(ctx, r, time.Second/2)
+		quietErr := awaitQuiet(ctx, r, passesBefore+float64(i), time.Second/2)
 		after, err := storedObjects(ctx, r)
 		if err := errors.Join(touchErr, beforeErr, quietErr, err); err != nil {
 			return cost, err
@@ -85,9 +85,6 @@ func provoke(ctx context.Context, r *rig.Rig, t *tap, namespace string) (passCos
 	passesAfter, passesErr := passes(ctx, r)
 	requests, err := requestsBetween(r, began, time.Now(), namespace, "") // Requests for cluster-wide objects count too.
 	calls, count := t.callsFor(namespace), passesAfter-passesBefore
-	if count < provokedPasses {
-		err = errors.Join(err, errors.New("an edit caused no pass"))
-	}
 	cost.calls, cost.requests = float64(len(calls)-callsBefore)/count, float64(requests)/count
 	cost.ttl = calls[len(calls)-1].rsp.GetMeta().GetTtl().AsDuration()
 	return cost, errors.Join(passesErr, err)
