@@ -11,11 +11,15 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
+	"runtime/debug"
 	"time"
 
 	"github.com/function-materialize/function-materialize/api"
 	"github.com/function-materialize/function-materialize/internal/job/kube"
 )
+
+// The Job runs for hours on a heap of about a megabyte. The default would let that grow to four.
+const gcPercent = 25
 
 // Command is the handoff subcommand.
 type Command struct {
@@ -38,6 +42,7 @@ func (c *Command) Run(ctx context.Context) error {
 	if _, n := api.ParseGenerationName(c.Select); n == 0 || n != c.Generation {
 		return fmt.Errorf("--select=%q does not select generation %d", c.Select, c.Generation)
 	}
+	debug.SetGCPercent(gcPercent)
 	leader, err := NewLeader(c.Endpoint)
 	if err != nil {
 		return err

@@ -91,6 +91,7 @@ var measures = []measure{
 
 	{"job_start", "The Job, from its start to its first leader call, p95", within(JobStartLimit).withoutBaseline()},
 	{"job_memory", "The Job, peak memory through a promotion", under(JobMiB, "MiB").withoutBaseline()},
+	{"job_memory_private", "Of that, what is not pages of the program's file", target{}.withoutBaseline()},
 }
 
 func (m measure) covers(name string) bool {

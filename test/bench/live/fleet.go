@@ -14,8 +14,8 @@ import (
 	"github.com/function-materialize/function-materialize/test/rig"
 )
 
-// Fleets installs a small fleet and a large one, each on a rig of its own, and at once upgrades
-// all of it. Outages are held against operatorOutage, unless that is zero.
+// Fleets installs a small fleet and a large one, each on a rig of its own, and after a rest upgrades
+// all of it at once. Outages are held against operatorOutage, unless that is zero.
 func Fleets(ctx context.Context, smallCount, largeCount int, operatorOutage time.Duration) (figures.Set, error) {
 	small, large := &fleet{name: "small", count: smallCount}, &fleet{name: "large", count: largeCount}
 	set := figures.Set{}
@@ -64,6 +64,9 @@ func (f *fleet) run(ctx context.Context, r *rig.Rig) (figures.Set, error) {
 		return nil, err
 	}
 	set := figures.Set{"fleet_breakers_" + f.name + "_install": f.breakers()}
+	if err := rest(ctx, r); err != nil {
+		return nil, err
+	}
 	if f.upgrade, err = f.measure(r, func() error { return f.upgradeAll(ctx) }); err != nil {
 		return nil, err
 	}

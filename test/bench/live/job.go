@@ -26,13 +26,13 @@ func Job(ctx context.Context, r *rig.Rig) (figures.Set, error) {
 		return nil, err
 	}
 	var starts []time.Duration
-	var peak uint64
+	var memory procfs.ProcStatus
 	measured := make(chan error, 1)
 	r.Pods.Register(rig.FunctionName, func(ctx context.Context, c *kubelet.Container) int {
 		// The rollout waits for its Job, so the machine goes quiet.
 		err := awaitQuiet(ctx, r, 0, time.Second)
 		if err == nil {
-			starts, peak, err = runJob(ctx, r, c)
+			starts, memory, err = runJob(ctx, r, c)
 		}
 		measured <- err
 		return kubelet.ExitKilled
@@ -51,13 +51,14 @@ func Job(ctx context.Context, r *rig.Rig) (figures.Set, error) {
 		return nil, err
 	}
 	return figures.Set{
-		"job_start":  figures.Times(figures.Percentile(starts, 95), figures.JobStartLimit),
-		"job_memory": figures.Sizes(float64(peak), figures.JobMiB<<20),
+		"job_start":          figures.Times(figures.Percentile(starts, 95), figures.JobStartLimit),
+		"job_memory":         figures.Sizes(float64(memory.VmHWM), figures.JobMiB<<20),
+		"job_memory_private": figures.Sizes(float64(memory.RssAnon), figures.JobMiB<<20),
 	}, <-upgraded
 }
 
 // runJob starts a Job's program several times, and then leaves it to do its work until the pod is deleted.
-func runJob(ctx context.Context, r *rig.Rig, c *kubelet.Container) (starts []time.Duration, peak uint64, err error) {
+func runJob(ctx context.Context, r *rig.Rig, c *kubelet.Container) (starts []time.Duration, memory procfs.ProcStatus, err error) {
 	var p *process.Process
 	for range jobStarts {
 		if p != nil {
@@ -71,26 +72,26 @@ func runJob(ctx context.Context, r *rig.Rig, c *kubelet.Container) (starts []tim
 		})
 		var processErr error
 		if p, processErr = c.Process(ctx, rig.FunctionName); err != nil || processErr != nil {
-			return nil, 0, errors.Join(err, processErr)
+			return nil, memory, errors.Join(err, processErr)
 		}
 		p.Env = append(p.Env, env...)
 		began := time.Now()
 		if err := p.Start(); err != nil {
-			return nil, 0, err
+			return nil, memory, err
 		}
 		select {
 		case at := <-called:
 			starts = append(starts, at.Sub(began))
 		case <-p.Exited():
-			return nil, 0, errors.New("the Job exited")
+			return nil, memory, errors.New("the Job exited")
 		}
 	}
 	defer p.Kill()
 	<-ctx.Done()
 	proc, err := procfs.NewProc(p.PID())
 	if err != nil {
-		return nil, 0, err
+		return nil, memory, err
 	}
-	status, err := proc.NewStatus()
-	return starts, status.VmHWM, err
+	memory, err = proc.NewStatus()
+	return starts, memory, err
 }
