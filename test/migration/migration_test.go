@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -71,9 +72,11 @@ func TestMigration(t *testing.T) {
 	}
 	s.equal("After applying the old manifests", before, s.running(fleet...))
 
+	s.restoreFromSnapshot(gated)
 	s.upgrade(modern, writer)
 	s.equal("The neighbour's objects", untouched, s.objects(neighbour, "{.metadata.resourceVersion}"))
 
+	s.settle(gated)
 	before = s.running(fleet...)
 	s.follow("The way back")
 	s.resumeOperator()
@@ -188,8 +191,7 @@ spec:
   resourceId: %s
 `, in.EnvironmentID, in.ID), dry.stdout)
 
-	o := s.expect(s.follow("Migrate an instance", "NAME=main", "NAMESPACE="+in.Namespace), 0, "is migrated. Applied")
-	s.t.Log(o.stderr)
+	s.expect(s.follow("Migrate an instance", "NAME=main", "NAMESPACE="+in.Namespace), 0, "is migrated. Applied")
 	s.isTakenOver(in, api.PhaseApplied)
 
 	again, writes := s.migrate(in, false)
@@ -224,11 +226,11 @@ func (s *site) migrateThroughCuts(in *instance) {
 func (s *site) migrateWithPendingChange(in *instance) {
 	o, _ := s.migrate(in, false)
 	s.expect(o, 0, "statement_logging_max_sample_rate] changes", "is migrated. WaitingForApproval")
-	s.t.Log(s.isTakenOver(in, api.PhaseWaitingForApproval).Status.PendingChanges)
+	s.isTakenOver(in, api.PhaseWaitingForApproval)
 }
 
 // isTakenOver waits until Crossplane has applied every object, and holds the instance to its old generation.
-func (s *site) isTakenOver(in *instance, phase api.Phase) *api.Materialize {
+func (s *site) isTakenOver(in *instance, phase api.Phase) {
 	s.t.Helper()
 	s.await(func(context.Context) error {
 		for line := range strings.Lines(s.objects(in, "{.metadata.ownerReferences[*].kind} {.metadata.managedFields[*].manager}")) {
@@ -251,7 +253,30 @@ func (s *site) isTakenOver(in *instance, phase api.Phase) *api.Materialize {
 			mz.Status.Phase, mz.Status.ResourceID, mz.Status.EnvironmentID, mz.Status.Record.Highest, mz.Spec.RequestRollout != "",
 			slices.Contains(mz.Finalizers, api.OperatorFinalizer), meta.FindStatusCondition(mz.Status.Conditions, "UpToDate") != nil,
 		})
-	return mz
+}
+
+// restoreFromSnapshot deletes the migrated generation, which must come back as the operator made it.
+func (s *site) restoreFromSnapshot(in *instance) {
+	s.t.Log("Deleting a migrated generation")
+	id := api.Identity{ResourceID: in.ID}
+	objects := []string{
+		"--namespace=" + in.Namespace, "statefulset/" + id.Environmentd(in.Generation), "service/" + id.Environmentd(in.Generation),
+		"service/" + id.GenerationName("persist-pubsub", in.Generation), "configmap/" + id.GenerationName("listeners", in.Generation),
+	}
+	get := append([]string{"get", "--ignore-not-found", "-o", "jsonpath={range .items[*]}{.spec.template}{.spec.ports}{.spec.selector}{.data}{end}"}, objects...)
+	before := s.kubectl(get...)
+	if !strings.Contains(before, "--helm-chart-version") {
+		s.t.Fatalf("These are not the operator's objects: %s", before)
+	}
+	s.kubectl(append([]string{"delete", "--cascade=foreground"}, objects...)...)
+	s.await(func(context.Context) error {
+		if diff := cmp.Diff(before, s.kubectl(get...)); diff != "" {
+			return fmt.Errorf("-before +after:\n%s", diff)
+		}
+		return nil
+	})
+	s.settle(in)
+	s.isTakenOver(in, api.PhaseApplied)
 }
 
 func (s *site) upgrade(in *instance, writer *rig.Writer) {
