@@ -57,7 +57,7 @@ func (p *pass) holdAll() {
 // composed reports whether an object is one that we composed, and does not just
 // carry our labels, as environmentd's own objects do.
 func (p *pass) composed(key string) bool {
-	return p.objects.observed[key].Exists() || p.objects.strays[key].Annotation(annotationKey) == key
+	return p.objects.observed[key].Exists() || p.objects.strays[key].Annotation(wire.AnnotationKey) == key
 }
 
 // reclaimLeaks emits once each unwanted object that has fallen out of the refs.

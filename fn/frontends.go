@@ -78,7 +78,7 @@ func selectsOnlyByLabelsOf(selector, template wire.Object) bool {
 func (p *pass) keepAdoptedTemplate(wanted, observed wire.Object) {
 	const ended = "ended"
 	adopted := observed.Annotation(api.AnnotationAdoptedTemplate)
-	if observed.Annotation(annotationKey) == "" {
+	if observed.Annotation(wire.AnnotationKey) == "" {
 		adopted = api.AdoptedTemplateNew // The cache is behind the migration, and the apply will conflict.
 	}
 	if adopted == "" {

@@ -255,7 +255,7 @@ func (c *cluster) pass() {
 }
 
 func (c *cluster) apply(key string, o wire.Object) wire.Object {
-	o.SetText(key, "metadata", "annotations", "crossplane.io/composition-resource-name")
+	o.SetText(key, "metadata", "annotations", wire.AnnotationKey)
 	o.SetText("2", "metadata", "resourceVersion")
 	old := c.objects[key]
 	o.Underlay(old.Texts("metadata", "annotations"), "metadata", "annotations")

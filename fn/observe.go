@@ -5,9 +5,6 @@ import (
 	"github.com/function-materialize/function-materialize/fn/wire"
 )
 
-// annotationKey is where Crossplane writes an object's key.
-const annotationKey = "crossplane.io/composition-resource-name"
-
 // objects are the instance's objects, by key.
 type objects struct {
 	// observed are those in the resource's refs. Crossplane deletes one that is not desired.
@@ -76,7 +73,7 @@ func (p *pass) noteStray(o wire.Object) {
 	case p.objects.exists(key):
 	case controller == "" || controller == string(p.xr.UID):
 		p.objects.strays[key] = o
-	case o.Annotation(annotationKey) == key && (!p.objects.predecessor.Exists() || key < p.objects.predecessor.Key()):
+	case o.Annotation(wire.AnnotationKey) == key && (!p.objects.predecessor.Exists() || key < p.objects.predecessor.Key()):
 		p.objects.predecessor = o
 	}
 }

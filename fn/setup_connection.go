@@ -3,6 +3,7 @@ package fn
 import (
 	"github.com/function-materialize/function-materialize/api"
 	"github.com/function-materialize/function-materialize/fn/rollout"
+	"github.com/function-materialize/function-materialize/fn/wire"
 )
 
 // composeConnection emits the Secret that tells applications where the serving generation is.
@@ -13,7 +14,7 @@ func (p *pass) composeConnection() {
 	}
 	// Crossplane would take over any Secret that has no controller, and delete it with the instance.
 	stored := p.secret(name)
-	restored := stored.Controller() == "" && stored.Label(api.LabelOrganizationName) == p.xr.Name && stored.Annotation(annotationKey) == stored.Key()
+	restored := stored.Controller() == "" && stored.Label(api.LabelOrganizationName) == p.xr.Name && stored.Annotation(wire.AnnotationKey) == stored.Key()
 	if stored.Exists() && !restored && (stored.Controller() == "" || stored.Controller() != string(p.xr.UID)) {
 		p.noteTrouble(rollout.Blocked(api.ReasonSecretTaken, "Secret %q, named in spec.connectionSecretName, is not this instance's, so it is left alone. Choose another name.", name))
 		return

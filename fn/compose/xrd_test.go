@@ -41,7 +41,7 @@ func TestXRDAndFunctionReserveTheSame(t *testing.T) {
 		_, err := admission.Admit(t.Context(), &unstructured.Unstructured{Object: map[string]any{
 			"apiVersion": api.APIVersion, "kind": api.Kind, "metadata": map[string]any{"name": in.Name, "namespace": in.Namespace},
 			"spec": decode[any](t, asJSON(t, in.Spec)),
-		}}, nil)
+		}})
 		same(t, "Whether the XRD and the function refuse "+spec, []bool{want, want}, []bool{err != nil, len(errs) > 0})
 	}
 }

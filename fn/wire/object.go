@@ -42,6 +42,9 @@ func (o Object) Kind() string { return o.Text("kind") }
 // Name returns the object's name.
 func (o Object) Name() string { return o.Text("metadata", "name") }
 
+// AnnotationKey is where Crossplane writes an object's key.
+const AnnotationKey = "crossplane.io/composition-resource-name"
+
 // Key returns the object's key among composed resources.
 func (o Object) Key() string { return Key(o.Kind(), o.Name()) }
 

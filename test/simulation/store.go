@@ -13,8 +13,6 @@ import (
 	"github.com/function-materialize/function-materialize/fn/wire"
 )
 
-const annotationKey = "crossplane.io/composition-resource-name"
-
 // store is the API server's composed objects, with every version that they have had.
 type store struct {
 	revision int64
@@ -131,7 +129,7 @@ func (o *object) resource() *fnv1.Resource {
 	}
 	annotations := fields{}
 	maps.Copy(annotations, o.applied.At("metadata", "annotations").Struct.GetFields())
-	annotations[annotationKey] = text(o.key)
+	annotations[wire.AnnotationKey] = text(o.key)
 	delete(annotations, api.AnnotationReport)
 	if o.report != "" {
 		annotations[api.AnnotationReport] = text(o.report)

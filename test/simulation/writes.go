@@ -61,7 +61,7 @@ func (w *world) apply(r *reading, ref ref, desired wire.Object) bool {
 
 func sameContent(a, b wire.Object) bool {
 	return equalExcept(a, b, "metadata") && equal(a.Get("metadata", "labels"), b.Get("metadata", "labels")) &&
-		equalExcept(a.At("metadata", "annotations"), b.At("metadata", "annotations"), annotationKey, api.AnnotationReport)
+		equalExcept(a.At("metadata", "annotations"), b.At("metadata", "annotations"), wire.AnnotationKey, api.AnnotationReport)
 }
 
 func changesImmutableField(o *object, desired wire.Object) bool {

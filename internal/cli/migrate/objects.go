@@ -69,7 +69,7 @@ func (p *plan) checkSelection(running, wanted wire.Object) {
 // madeByOperator tells the operator's objects from environmentd's, the owner's and our own, which have the same labels.
 func (p *plan) madeByOperator(o *unstructured.Unstructured) bool {
 	named := o.GetName() == p.mz.Name || strings.HasPrefix(o.GetName(), p.in.Identity.Name(""))
-	return named && o.GetAnnotations()[annotationKey] == "" && slices.ContainsFunc(o.GetOwnerReferences(), isOperatorsOwner)
+	return named && o.GetAnnotations()[wire.AnnotationKey] == "" && slices.ContainsFunc(o.GetOwnerReferences(), isOperatorsOwner)
 }
 
 func isOperatorsOwner(owner metav1.OwnerReference) bool {

@@ -21,8 +21,6 @@ import (
 
 const (
 	fieldManager = "kubectl-materialize"
-	// annotationKey is where Crossplane keeps an object's key. It fails on a composed object without one.
-	annotationKey = "crossplane.io/composition-resource-name"
 )
 
 // A write is one request. Each fails on an object that has changed since the survey.
@@ -109,7 +107,7 @@ func (p *plan) adopt(o *unstructured.Unstructured, origin string) {
 
 // own makes an object one that Crossplane takes for composed.
 func (p *plan) own(o *unstructured.Unstructured) {
-	p.annotate(o, annotationKey, keyOf(o))
+	p.annotate(o, wire.AnnotationKey, keyOf(o))
 	others := slices.DeleteFunc(o.GetOwnerReferences(), isOperatorsOwner)
 	o.SetOwnerReferences(append(others, *metav1.NewControllerRef(p.instance, p.instance.GroupVersionKind())))
 }

@@ -17,8 +17,6 @@ import (
 const (
 	// maxCalls is how often Crossplane calls a function whose requirements keep changing.
 	maxCalls = 6
-	// annotationKey is where Crossplane writes an object's key.
-	annotationKey = "crossplane.io/composition-resource-name"
 )
 
 // call runs the function until it has what it requires, starting from what it last did.
@@ -136,7 +134,7 @@ func (in *Instance) apply(rsp *fnv1.RunFunctionResponse) (changed bool) {
 	for _, key := range keys {
 		o, last := editable(wire.Object{Struct: desired[key].GetResource()}), in.objects[key]
 		in.stamp(o, last)
-		o.SetText(key, "metadata", "annotations", annotationKey)
+		o.SetText(key, "metadata", "annotations", wire.AnnotationKey)
 		o.Underlay(last.Texts("metadata", "annotations"), "metadata", "annotations")
 		o.Set(owners, "metadata", "ownerReferences")
 		if status := last.Get("status"); status != nil {

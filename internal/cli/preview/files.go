@@ -33,7 +33,7 @@ func NewFiles(documents []manifest.Document, under Surroundings) *Files {
 	f := &Files{under: under, secrets: map[string]secretData{}, claims: map[string][]wire.Object{}}
 	for _, d := range documents {
 		// An export of a namespace also holds what the function itself composed.
-		composed := d.GetAnnotations()[annotationKey] != "" && d.GetLabels()[api.LabelOrganizationName] != ""
+		composed := d.GetAnnotations()[wire.AnnotationKey] != "" && d.GetLabels()[api.LabelOrganizationName] != ""
 		if d.IsSecret() && !composed {
 			f.secrets[d.ID()] = readSecret(d)
 		}

@@ -121,7 +121,7 @@ func (out *Outcome) conclude(rsp *fnv1.RunFunctionResponse) {
 		o := editable(wire.Object{Struct: resource.GetResource()})
 		metadata := o.At("metadata")
 		metadata.Delete("resourceVersion", "uid")
-		metadata.At("annotations").Delete(annotationKey)
+		metadata.At("annotations").Delete(wire.AnnotationKey)
 		if len(metadata.At("annotations").Struct.GetFields()) == 0 {
 			metadata.Delete("annotations")
 		}
