@@ -19,9 +19,7 @@ import (
 	"github.com/function-materialize/function-materialize/fn/wire"
 )
 
-const (
-	fieldManager = "kubectl-materialize"
-)
+const fieldManager = "kubectl-materialize"
 
 // A write is one request. Each fails on an object that has changed since the survey.
 type write struct {

@@ -14,10 +14,8 @@ import (
 	"github.com/function-materialize/function-materialize/fn/wire"
 )
 
-const (
-	// maxCalls is how often Crossplane calls a function whose requirements keep changing.
-	maxCalls = 6
-)
+// maxCalls is how often Crossplane calls a function whose requirements keep changing.
+const maxCalls = 6
 
 // call runs the function until it has what it requires, starting from what it last did.
 func (in *Instance) call(ctx context.Context, function *fn.Function) (*fnv1.RunFunctionResponse, error) {
