@@ -40,7 +40,7 @@ func decode(file []byte) ([]map[string]any, error) {
 		case err != nil && strict != nil:
 			return nil, withHint(strict, text)
 		case err != nil:
-			return nil, err
+			return nil, withoutValues(err)
 		case len(raw) == 0:
 			continue
 		}
@@ -73,15 +73,27 @@ func checkYAML(text []byte) error {
 		switch err := decoder.Decode(&value); {
 		case errors.Is(err, io.EOF):
 			return nil
-		// For these two the decoder would quote what may be a Secret's value.
-		case err != nil && strings.HasPrefix(err.Error(), "yaml: unknown anchor"):
-			return errors.New("an alias has no anchor; quote any value that begins with *")
-		case err != nil && strings.HasPrefix(err.Error(), "yaml: invalid map key"):
-			return errors.New("a key is itself a map or a list; quote any value that begins with {{")
 		case err != nil:
-			return err
+			return withoutValues(err)
 		}
 	}
+}
+
+// withoutValues rewords each error in which a YAML decoder quotes what may be a Secret's value.
+func withoutValues(err error) error {
+	for _, e := range []struct{ theirs, ours string }{
+		{"yaml: unknown anchor", "an alias has no anchor; quote any value that begins with *"},
+		{"yaml: anchor", "an anchor holds its own alias; quote any value that begins with &"},
+		{"yaml: cannot decode", "a value does not fit its tag; quote any value that begins with !"},
+		{"yaml: invalid map key", "a key is itself a map or a list; quote any value that begins with {{"},
+		{"unsupported map key", "a key is null or a very large number; quote it"},
+		{"invalid Yaml document separator", "a line has text after ---; move that text to the next line"},
+	} {
+		if strings.Contains(err.Error(), e.theirs) {
+			return errors.New(e.ours)
+		}
+	}
+	return err
 }
 
 func flatten(documents []map[string]any, value any) (_ []map[string]any, err error) {

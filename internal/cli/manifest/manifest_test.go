@@ -80,6 +80,10 @@ func TestRefusals(t *testing.T) {
 		"NumberInSecret":  {strings.Replace(secretYAML, "välue", "[hunter2]", 1), `stringData of Secret "backend" must hold only strings`},
 		"Template":        {strings.Replace(secretYAML, "välue", "{{ hunter2 }}", 1), "quote any value that begins with {{"},
 		"Star":            {strings.Replace(secretYAML, "välue", "*hunter2", 1), "quote any value that begins with *"},
+		"Ampersand":       {strings.Replace(secretYAML, "välue", "&hunter2 [*hunter2]", 1), "quote any value that begins with &"},
+		"Tag":             {strings.Replace(secretYAML, "välue", "!!int hunter2", 1), "quote any value that begins with !"},
+		"NullKey":         {secretYAML + "  null: hunter2\n", "a key is null"},
+		"AfterSeparator":  {secretYAML + "--- hunter2\n", "text after ---"},
 		"TooLarge":        {strings.Repeat("#", maxFile+1), "limit of 32 MiB"},
 	} {
 		t.Run(name, func(t *testing.T) {
