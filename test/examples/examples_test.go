@@ -165,7 +165,13 @@ func TestRenderReadsFilesAsPeopleKeepThem(t *testing.T) {
 			[]string{"XR=" + temporary(t, namespace+good+strings.Replace(instance, "cloud/v1", "cloud/v1alpha1", 1))},
 			outcome{api.ReasonApplying, api.NilUUID, true},
 		},
-		"Placeholder": {"The function's verdict shows.", []string{"XR=" + temporary(t, namespace+secret("<key>")+instance)}, outcome{Reason: api.ReasonLicenseUnreadable}},
+		"Placeholder": {"A placeholder gets a stand-in.", []string{"XR=" + temporary(t, namespace+secret("<key>")+instance)}, outcome{api.ReasonApplying, "", true}},
+		"Absent":      {"So does a Secret that is absent.", []string{"XR=" + temporary(t, instance)}, outcome{api.ReasonApplying, "", true}},
+		"RequiredPlaceholder": {
+			"With REQUIRED, the function's verdict shows.",
+			[]string{"XR=" + temporary(t, instance), "REQUIRED=" + temporary(t, secret("<key>"))},
+			outcome{Reason: api.ReasonLicenseUnreadable},
+		},
 		"RequiredWins": {
 			"REQUIRED replaces a Secret of placeholders.",
 			[]string{"XR=" + temporary(t, namespace+secret("<key>")+instance), "REQUIRED=" + temporary(t, namespace+good)},

@@ -23,7 +23,7 @@ const exampleRequired = "examples/basic/required.yaml"
 
 type command struct {
 	XR          string  `arg:"" help:"A file with a Materialize. Its other documents are required resources." name:"xr"`
-	Required    *string `help:"Required resources, which win over those beside the Materialize. Defaults to the basic example's, which do not."`
+	Required    *string `help:"Required resources, which win over those beside the Materialize. Without it, a backend Secret that is absent or holds placeholders gets a stand-in."`
 	Observed    string  `help:"Observed composed resources."`
 	Composition string  `help:"The Composition."                                required:""`
 	Schemas     string  `help:"A folder of OpenAPI documents of optional APIs."`
@@ -62,12 +62,21 @@ func (c *command) Run(ctx context.Context) (err error) {
 	return nil
 }
 
-func (c *command) render(ctx context.Context, instance *unstructured.Unstructured, address string) error {
-	sources := []string{exampleRequired, c.XR}
+func (c *command) required(ctx context.Context, instance *unstructured.Unstructured) ([]*unstructured.Unstructured, error) {
 	if c.Required != nil {
-		sources = []string{c.XR, *c.Required}
+		given, err := readOthers(instance.GetNamespace(), c.XR, *c.Required)
+		return latest(given), err
 	}
-	required, err := readRequired(instance.GetNamespace(), sources)
+	given, err := readOthers(instance.GetNamespace(), exampleRequired, c.XR)
+	if err != nil {
+		return nil, err
+	}
+	made, err := standIn(ctx, instance, given)
+	return latest(append(given, made...)), err
+}
+
+func (c *command) render(ctx context.Context, instance *unstructured.Unstructured, address string) error {
+	required, err := c.required(ctx, instance)
 	if err != nil {
 		return err
 	}
