@@ -53,7 +53,7 @@ func Admit(ctx context.Context, manifest *unstructured.Unstructured) (*unstructu
 	if len(meta.Name) > maxName {
 		errs = append(errs, field.TooLong(field.NewPath("metadata", "name"), "", maxName))
 	}
-	errs = append(errs, validation.ValidateCustomResource(nil, o.Object, v.validator)...)
+	errs = append(errs, plainly(validation.ValidateCustomResource(nil, o.Object, v.validator))...)
 	errs = append(errs, listtype.ValidateListSetsAndMaps(nil, v.schema, o.Object)...)
 	if len(errs) == 0 { // The rules assume the right types.
 		errs = v.rules.check(ctx, o)
@@ -86,6 +86,16 @@ func strip(o *unstructured.Unstructured) (_ *metav1.ObjectMeta, unknown []string
 		own = &metav1.ObjectMeta{Name: given.Name, Namespace: given.Namespace, Labels: given.Labels, Annotations: given.Annotations}
 	}
 	return own, unknown, objectmeta.SetObjectMeta(o.Object, own)
+}
+
+// plainly leaves out the errors without a path, in which the validator repeats itself about a quantity such as 0.5.
+func plainly(errs field.ErrorList) field.ErrorList {
+	var nowhere *field.Path
+	placed := slices.DeleteFunc(slices.Clone(errs), func(err *field.Error) bool { return err.Field == nowhere.String() })
+	if len(placed) == 0 {
+		return errs
+	}
+	return placed
 }
 
 func describe(unknown []string, errs field.ErrorList) error {

@@ -45,13 +45,14 @@ func TestRefusals(t *testing.T) {
 		"UnknownMetadata": {"v1", "name: main, label: {}", "", `unknown field "metadata.label"`},
 		"UnknownNested":   {"v1alpha1", "name: main", "console: {service: {kind: a}}", `unknown field "spec.console.service.kind"`},
 		"Type":            {"v1", "name: main", "balancerdReplicas: two", "spec.balancerdReplicas: Invalid"},
+		"Fraction":        {"v1", "name: main", "consoleResourceRequirements: {requests: {cpu: 0.5}}", "requests.cpu in body must be of type integer,string"},
 		"ListKey":         {"v1", "name: main", "rolloutChecks: [{name: a, image: b}, {name: a, image: c}]", "spec.rolloutChecks[1]: Duplicate"},
 		"RuleOnField":     {"v1", "name: main", "rolloutSoak: a week", "spec.rolloutSoak: Invalid"},
 		"RuleInList":      {"v1", "name: main", "setup: [{name: a}]", "spec.setup[0]"},
 		"RuleOnSpec":      {"v1", "name: main", "console: {service: {type: LoadBalancer}}", "allowUnauthenticatedExposure"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			if _, err := Admit(t.Context(), instance(t, tc.version, tc.metadata, tc.spec)); err == nil || !strings.Contains(err.Error(), tc.says) {
+			if _, err := Admit(t.Context(), instance(t, tc.version, tc.metadata, tc.spec)); err == nil || !strings.Contains(err.Error(), tc.says) || strings.Contains(err.Error(), "<nil>") {
 				t.Errorf("Want a refusal that says %q, got: %v", tc.says, err)
 			}
 		})
