@@ -16,6 +16,7 @@ import (
 
 	"github.com/function-materialize/function-materialize/input"
 	"github.com/function-materialize/function-materialize/internal/cli/cluster"
+	"github.com/function-materialize/function-materialize/internal/cli/manifest"
 	"github.com/function-materialize/function-materialize/internal/cli/output"
 )
 
@@ -62,7 +63,7 @@ type exam struct {
 	report
 
 	// settings is nil for a Composition that cannot be used.
-	settings  map[source]*input.Settings
+	settings  map[manifest.Source]*input.Settings
 	functions map[string]bool
 	served    memo[[]metav1.APIResource]
 	nodes     memo[[]corev1.Node]
@@ -74,12 +75,12 @@ func examine(ctx context.Context, c *cluster.Cluster, selection cluster.Selectio
 		return nil, listErr
 	}
 	e := &exam{
-		Cluster: c, settings: map[source]*input.Settings{}, functions: map[string]bool{},
+		Cluster: c, settings: map[manifest.Source]*input.Settings{}, functions: map[string]bool{},
 		served: memo[[]metav1.APIResource]{}, nodes: memo[[]corev1.Node]{},
 	}
 	e.checkRights(ctx, e.checkCrossplane(ctx))
 	standard := e.checkDefinition(ctx)
-	settings := e.checkComposition(ctx, standard)
+	settings := e.checkComposition(ctx, manifest.Composition(standard))
 
 	switch {
 	case errors.Is(listErr, cluster.ErrNotInstalled):

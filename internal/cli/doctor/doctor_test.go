@@ -25,6 +25,7 @@ import (
 	"github.com/function-materialize/function-materialize/api"
 	"github.com/function-materialize/function-materialize/internal/cli/cluster"
 	"github.com/function-materialize/function-materialize/internal/cli/exit"
+	"github.com/function-materialize/function-materialize/internal/cli/manifest"
 	fake "github.com/function-materialize/function-materialize/test/fakecluster"
 )
 
@@ -91,9 +92,9 @@ func (w *world) cluster(t *testing.T) *cluster.Cluster {
 		}
 	}
 	add(definitions, definitionName, w.xrd)
-	add(functions, functionName, w.function)
-	if w.settings != "" {
-		add(compositions, compositionName, fmt.Sprintf("spec: {pipeline: [{functionRef: {name: other}}, {functionRef: {name: %s}, input: %s}]}", functionName, w.settings))
+	add(functions, manifest.DefaultFunction, w.function)
+	if from := manifest.Composition(manifest.DefaultComposition); w.settings != "" {
+		add(from.Resource(), from.Name, fmt.Sprintf("spec: {pipeline: [{functionRef: {name: other}}, {functionRef: {name: %s}, input: %s}]}", manifest.DefaultFunction, w.settings))
 	}
 	if err := errors.Join(errs...); err != nil {
 		t.Fatal(err)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"slices"
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -12,29 +11,19 @@ import (
 
 	"github.com/function-materialize/function-materialize/api"
 	"github.com/function-materialize/function-materialize/input"
+	"github.com/function-materialize/function-materialize/internal/cli/manifest"
 )
 
 const (
 	definitionName = api.Plural + "." + api.Group
-	// The chart's names.
-	compositionName = "materialize"
-	functionName    = "function-materialize"
 
 	installChart = "Install the chart function-materialize, or upgrade it to restore what it made."
 )
 
 var (
-	definitions          = schema.GroupVersionResource{Group: "apiextensions.crossplane.io", Version: "v2", Resource: "compositeresourcedefinitions"}
-	compositions         = schema.GroupVersionResource{Group: "apiextensions.crossplane.io", Version: "v1", Resource: "compositions"}
-	compositionRevisions = compositions.GroupVersion().WithResource("compositionrevisions")
-	functions            = schema.GroupVersionResource{Group: "pkg.crossplane.io", Version: "v1", Resource: "functions"}
+	definitions = schema.GroupVersionResource{Group: "apiextensions.crossplane.io", Version: "v2", Resource: "compositeresourcedefinitions"}
+	functions   = schema.GroupVersionResource{Group: "pkg.crossplane.io", Version: "v1", Resource: "functions"}
 )
-
-// A source is the Composition, or the revision of one, that an instance's settings come from.
-type source struct {
-	name     string
-	revision bool
-}
 
 type reference struct {
 	Name string `json:"name"`
@@ -56,7 +45,7 @@ func (s conditioned) lacks(name string) string {
 }
 
 // checkDefinition returns the Composition of an instance that names none.
-func (e *exam) checkDefinition(ctx context.Context) source {
+func (e *exam) checkDefinition(ctx context.Context) string {
 	var xrd struct {
 		Spec struct {
 			Default  reference `json:"defaultCompositionRef"`
@@ -71,46 +60,29 @@ func (e *exam) checkDefinition(ctx context.Context) source {
 			t.pass("Established.")
 		}
 	}
-	return source{name: cmp.Or(xrd.Spec.Enforced.Name, xrd.Spec.Default.Name, compositionName)}
-}
-
-type step struct {
-	Function reference       `json:"functionRef"`
-	Input    json.RawMessage `json:"input"`
-}
-
-func (s step) ours() bool {
-	var kind metav1.TypeMeta
-	return s.Function.Name == functionName || json.Unmarshal(s.Input, &kind) == nil && kind.APIVersion == input.APIVersion
+	return cmp.Or(xrd.Spec.Enforced.Name, xrd.Spec.Default.Name, manifest.DefaultComposition)
 }
 
 // checkComposition checks a source and its Function once, and returns its settings, or nil.
-func (e *exam) checkComposition(ctx context.Context, from source) *input.Settings {
+func (e *exam) checkComposition(ctx context.Context, from manifest.Source) *input.Settings {
 	if settings, checked := e.settings[from]; checked {
 		return settings
 	}
 	e.settings[from] = nil
-	t, resource := e.about("Composition", from.name), compositions
-	if from.revision {
-		t, resource = e.about("CompositionRevision", from.name), compositionRevisions
-	}
-	var composition struct {
-		Spec struct {
-			Pipeline []step `json:"pipeline"`
-		} `json:"spec"`
-	}
-	if !t.found(e.get(ctx, resource, from.name, &composition), installChart) {
-		e.checkFunction(ctx, functionName)
+	t := e.about(from.Kind, from.Name)
+	source, err := e.Dynamic.Resource(from.Resource()).Get(ctx, from.Name, metav1.GetOptions{})
+	if !t.found(err, installChart) {
+		e.checkFunction(ctx, manifest.DefaultFunction)
 		return nil
 	}
-	i := slices.IndexFunc(composition.Spec.Pipeline, step.ours)
-	if i < 0 {
-		t.fail("Add the step of package/composition.yaml.", "No step of its pipeline runs %s.", functionName)
+	function, values := manifest.StepOf(source)
+	if function == "" {
+		t.fail("Add the step of package/composition.yaml.", "No step of its pipeline runs %s.", manifest.DefaultFunction)
 		return nil
 	}
-	ours := composition.Spec.Pipeline[i]
+	text, _ := json.Marshal(values) // It came as JSON.
 	const correct = "Correct the key in the chart's values or the Composition's input."
-	settings, warnings, err := input.Parse(ours.Input)
+	settings, warnings, err := input.Parse(text)
 	if err != nil {
 		t.fail(correct, "Its settings are refused: %v", err)
 	} else {
@@ -119,7 +91,7 @@ func (e *exam) checkComposition(ctx context.Context, from source) *input.Setting
 	for _, w := range warnings {
 		t.warn(correct, "%s", w)
 	}
-	e.checkFunction(ctx, ours.Function.Name)
+	e.checkFunction(ctx, function)
 	e.settings[from] = settings
 	return settings
 }

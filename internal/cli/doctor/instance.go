@@ -13,10 +13,11 @@ import (
 	"github.com/function-materialize/function-materialize/fn/compose"
 	"github.com/function-materialize/function-materialize/input"
 	"github.com/function-materialize/function-materialize/internal/cli/cluster"
+	"github.com/function-materialize/function-materialize/internal/cli/manifest"
 	"github.com/function-materialize/function-materialize/internal/cli/standing"
 )
 
-func (e *exam) checkInstance(ctx context.Context, o *unstructured.Unstructured, standard source) {
+func (e *exam) checkInstance(ctx context.Context, o *unstructured.Unstructured, standard string) {
 	const correct = "Correct the field."
 	subject := o.GetNamespace() + "/" + o.GetName()
 	t := e.about("Instance", subject)
@@ -29,10 +30,10 @@ func (e *exam) checkInstance(ctx context.Context, o *unstructured.Unstructured, 
 	if s := standing.Of(mz); s.Blocked {
 		t.warn("Look the reason up in docs/troubleshooting.md, unless another finding explains it.", "Its status reports %s: %s", s.Reason, s.Message)
 	}
-	from := sourceOf(o, standard)
+	from := manifest.SourceOf(o, standard)
 	settings := e.checkComposition(ctx, from)
 	if settings == nil {
-		t.add(unknown, "See the finding about "+from.name+".", "Not checked: its settings are not known.")
+		t.add(unknown, "See the finding about "+from.Name+".", "Not checked: its settings are not known.")
 		return
 	}
 	in := &compose.Instance{Name: mz.Name, Namespace: mz.Namespace, Spec: &mz.Spec, Settings: settings}
@@ -45,19 +46,6 @@ func (e *exam) checkInstance(ctx context.Context, o *unstructured.Unstructured, 
 	}
 	e.checkSecret(ctx, in, cmp.Or(mz.Status.EnvironmentID, mz.Spec.EnvironmentID.Canonical()))
 	e.checkNodes(ctx, subject, in)
-}
-
-func sourceOf(o *unstructured.Unstructured, standard source) source {
-	text := func(path ...string) string {
-		value, _, _ := unstructured.NestedString(o.Object, append([]string{"spec", "crossplane"}, path...)...)
-		return value
-	}
-	// The revision is what the function is given, and need not be the Composition's latest.
-	_, selects, _ := unstructured.NestedFieldNoCopy(o.Object, "spec", "crossplane", "compositionRevisionSelector")
-	if pinned := text("compositionRevisionRef", "name"); pinned != "" && (selects || text("compositionUpdatePolicy") == "Manual") {
-		return source{name: pinned, revision: true}
-	}
-	return source{name: cmp.Or(text("compositionRef", "name"), standard.name)}
 }
 
 // newInstance is one that says nothing but its image, of the newest release that the settings know.

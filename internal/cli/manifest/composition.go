@@ -1,36 +1,13 @@
 package manifest
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/function-materialize/function-materialize/api"
-	"github.com/function-materialize/function-materialize/input"
 )
-
-// DefaultComposition is the one that the chart installs, and the XRD names.
-const DefaultComposition = "materialize"
-
-// CompositionOf returns the name of the Composition that an instance refers to, or else the default.
-func CompositionOf(instance *unstructured.Unstructured) string {
-	name, _, _ := unstructured.NestedString(instance.Object, "spec", "crossplane", "compositionRef", "name")
-	return cmp.Or(name, DefaultComposition)
-}
-
-// InputOf returns the settings in the pipeline of a Composition or a CompositionRevision.
-func InputOf(composition *unstructured.Unstructured) Values {
-	steps, _, _ := unstructured.NestedSlice(composition.Object, "spec", "pipeline")
-	for _, step := range steps {
-		step, _ := step.(map[string]any)
-		if settings, ok := step["input"].(Values); ok && settings["apiVersion"] == input.APIVersion {
-			return settings
-		}
-	}
-	return Values{}
-}
 
 // SettingsFor returns the settings that the set gives an instance: its values, or
 // else those of the instance's Composition. It reports whether it gives any.

@@ -123,8 +123,8 @@ func (p live) apply(ctx context.Context, d manifest.Document) (Instance, error) 
 // settings returns those that an instance would get: from the files, or else from the cluster.
 func (p live) settings(ctx context.Context, o *unstructured.Unstructured) (manifest.Values, error) {
 	settings, given := p.next.SettingsFor(o)
-	if revision := pinnedRevision(o); given && revision != "" {
-		p.notes(o, fmt.Sprintf("It keeps its settings, since it is pinned to CompositionRevision %q.", revision))
+	if given && manifest.Pinned(o) {
+		p.notes(o, fmt.Sprintf("It keeps its settings, since it is pinned to CompositionRevision %q.", manifest.RevisionOf(o).Name))
 	} else if given {
 		return settings, nil
 	}

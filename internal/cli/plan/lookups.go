@@ -20,8 +20,6 @@ import (
 	"github.com/function-materialize/function-materialize/internal/cli/preview"
 )
 
-const compositionAPIVersion = "apiextensions.crossplane.io/v1"
-
 // lookups answer the function's requirements from a cluster. Each is asked once,
 // so that both sides of a plan see the same.
 type lookups struct {
@@ -143,10 +141,8 @@ func (l *lookups) resume(ctx context.Context, stored *unstructured.Unstructured)
 
 // settings returns the input that the cluster has for an instance.
 func (l *lookups) settings(ctx context.Context, instance *unstructured.Unstructured) (manifest.Values, error) {
-	q := query{apiVersion: compositionAPIVersion, kind: "Composition", name: manifest.CompositionOf(instance)}
-	if revision := pinnedRevision(instance); revision != "" {
-		q.kind, q.name = "CompositionRevision", revision
-	}
+	from := manifest.SourceOf(instance, manifest.DefaultComposition)
+	q := query{apiVersion: from.Resource().GroupVersion().String(), kind: from.Kind, name: from.Name}
 	found, err := l.find(ctx, q)
 	if err != nil {
 		return nil, err
@@ -155,13 +151,4 @@ func (l *lookups) settings(ctx context.Context, instance *unstructured.Unstructu
 		return nil, fmt.Errorf("the cluster has no %s %q, which %s/%s needs", q.kind, q.name, instance.GetNamespace(), instance.GetName())
 	}
 	return manifest.InputOf(&unstructured.Unstructured{Object: found[0].Struct.AsMap()}), nil
-}
-
-// pinnedRevision returns the CompositionRevision of an instance that does not follow its Composition.
-func pinnedRevision(instance *unstructured.Unstructured) string {
-	if policy, _, _ := unstructured.NestedString(instance.Object, "spec", "crossplane", "compositionUpdatePolicy"); policy != "Manual" {
-		return ""
-	}
-	name, _, _ := unstructured.NestedString(instance.Object, "spec", "crossplane", "compositionRevisionRef", "name")
-	return name
 }
