@@ -14,51 +14,73 @@ import (
 	"github.com/function-materialize/function-materialize/api"
 	"github.com/function-materialize/function-materialize/fn/compose"
 	"github.com/function-materialize/function-materialize/input"
+	"github.com/function-materialize/function-materialize/internal/cli/admission"
 	"github.com/function-materialize/function-materialize/test/rig"
 )
 
 func TestPublishedFilesAreAccepted(t *testing.T) {
 	t.Parallel()
 	s := newSubject(t, shared(t))
-	published := func(pattern string) map[string][]byte {
+	published := func(pattern string) []string {
 		paths, err := filepath.Glob(filepath.Join(s.rig.Root, "../shared/manifests", pattern))
 		s.must(err)
-		files := map[string][]byte{}
-		for _, path := range paths {
-			files[filepath.Base(path)], err = os.ReadFile(path)
-			s.must(err)
-		}
-		return files
+		return paths
 	}
-	manifests, valueFiles := published("mz-*"), published("values-*")
-	if len(manifests) == 0 {
+	if len(published("mz-*")) == 0 {
 		t.Skip("There are no published manifests beside the project")
 	}
-	valueFiles["no values"] = nil
-
-	for name, manifest := range manifests {
-		documents, err := rig.Decode(string(manifest))
-		s.must(err)
-		resource := documents[slices.IndexFunc(documents, func(o *unstructured.Unstructured) bool { return o.GetKind() == api.Kind })]
-		if err := s.dryRun(resource); err != nil {
-			t.Errorf("%s: %v", name, err)
-		}
-		var mz api.Materialize
-		s.must(runtime.DefaultUnstructuredConverter.FromUnstructured(resource.Object, &mz))
-		for valuesName, values := range valueFiles {
-			for _, o := range s.composed(&mz, values) {
+	checked := map[string]bool{} // Most objects are the same under all values.
+	for _, manifest := range published("mz-*") {
+		mz := s.admitsAsThePluginDoes(manifest)
+		for _, values := range append(published("values-*"), os.DevNull) {
+			from := filepath.Base(manifest) + " with " + filepath.Base(values)
+			stdout, _ := s.plugin(0, "render", "-f", manifest, "--values", values)
+			objects, err := rig.Decode(stdout)
+			s.must(err)
+			kinds := map[string]int{}
+			for _, o := range append(objects, s.passing(mz, values)...) {
+				kinds[o.GetKind()]++
+				text, err := o.MarshalJSON()
+				s.must(err)
+				if checked[string(text)] {
+					continue
+				}
+				checked[string(text)] = true
 				if err := s.admits(o); err != nil {
-					t.Errorf("%s with %s: %s %s: %v", name, valuesName, o.GetKind(), o.GetName(), err)
+					t.Errorf("%s: %s %s: %v", from, o.GetKind(), o.GetName(), err)
 				}
 			}
+			s.same("StatefulSets, Deployments, Jobs and Secrets of "+from, []int{1, 2, 1, 0}, []int{kinds["StatefulSet"], kinds["Deployment"], kinds["Job"], kinds["Secret"]})
 		}
 	}
 }
 
-// composed returns every object that an instance has during its first rollout or after it.
-func (s *subject) composed(mz *api.Materialize, values []byte) []*unstructured.Unstructured {
+// admitsAsThePluginDoes returns a file's instance as the API server would store it.
+func (s *subject) admitsAsThePluginDoes(path string) *api.Materialize {
 	s.t.Helper()
-	values, err := yaml.YAMLToJSON(values)
+	text, err := os.ReadFile(path)
+	s.must(err)
+	objects, err := rig.Decode(string(text))
+	s.must(err)
+	o := objects[slices.IndexFunc(objects, func(o *unstructured.Unstructured) bool { return o.GetKind() == api.Kind })]
+	stored, err := s.wouldStore(o)
+	s.must(err)
+	unstructured.RemoveNestedField(stored.Object, "spec", "crossplane")
+	admitted, err := admission.Admit(s.t.Context(), o)
+	s.must(err)
+	s.same("The plugin's spec for "+path, stored.Object["spec"], admitted.Object["spec"])
+
+	mz := &api.Materialize{}
+	s.must(runtime.DefaultUnstructuredConverter.FromUnstructured(stored.Object, mz))
+	return mz
+}
+
+// passing returns what an instance has only during its first rollout, which render does not print.
+func (s *subject) passing(mz *api.Materialize, valuesFile string) []*unstructured.Unstructured {
+	s.t.Helper()
+	values, err := os.ReadFile(valuesFile)
+	s.must(err)
+	values, err = yaml.YAMLToJSON(values)
 	s.must(err)
 	settings, _, err := input.Parse(values)
 	s.must(err)
@@ -73,7 +95,7 @@ func (s *subject) composed(mz *api.Materialize, values []byte) []*unstructured.U
 	g.Number = 1
 
 	var objects []*unstructured.Unstructured
-	for _, typed := range slices.Concat(in.Generation(1), in.Shared(nil), in.FrontEnds(g), []compose.Object{in.PublicService(1, false), in.HandoffJob(g)}) {
+	for _, typed := range []compose.Object{in.PublicService(1, false), in.HandoffJob(g)} {
 		fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(typed)
 		s.must(err)
 		objects = append(objects, &unstructured.Unstructured{Object: fields})
