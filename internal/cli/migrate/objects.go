@@ -1,6 +1,7 @@
 package migrate
 
 import (
+	"cmp"
 	"encoding/json"
 	"maps"
 	"slices"
@@ -53,15 +54,15 @@ func (p *plan) checkObjects() {
 	}
 }
 
-// checkSelection refuses a policy that would let go of a front end, whose pods keep the labels that they have.
+// checkSelection refuses a policy that would take hold or let go of a front end, whose pods keep the labels that they have.
 func (p *plan) checkSelection(running, wanted wire.Object) {
 	for _, app := range []string{"balancerd", "console"} {
 		deployment := p.running[wire.Key("Deployment", p.in.Identity.Name(app))]
 		selects := func(policy wire.Object) bool {
 			return labels.SelectorFromSet(policy.Texts("spec", "podSelector", "matchLabels")).Matches(labels.Set(deployment.Texts("spec", "template", "metadata", "labels")))
 		}
-		if selects(running) && !selects(wanted) {
-			p.refuse("NetworkPolicy %s would no longer select the pods of %s, which lack the labels of newer operators. Upgrade the operator first.", running.Name(), deployment.Name())
+		if deployment.Exists() && selects(running) != selects(wanted) {
+			p.refuse("NetworkPolicy %s would change its hold on the pods of %s, since an older operator made them. Upgrade the operator first.", running.Name(), deployment.Name())
 		}
 	}
 }
@@ -110,7 +111,8 @@ func essentials(o wire.Object) map[string]string {
 		}
 		return map[string]string{"the CIDRs": sorted(cidrs)}
 	case "Certificate":
-		return map[string]string{"the issuer": o.Text("spec", "issuerRef", "name"), "the names": sorted(texts(o, "spec", "dnsNames"))}
+		issuer := cmp.Or(o.Text("spec", "issuerRef", "kind"), "Issuer") + "/" + o.Text("spec", "issuerRef", "name")
+		return map[string]string{"the issuer": issuer, "the names": sorted(texts(o, "spec", "dnsNames"))}
 	}
 	return nil
 }

@@ -123,7 +123,7 @@ func TestRefusals(t *testing.T) {
 		"BadTimeout":       {instance: `spec: {rolloutRequestTimeout: soon}`, want: "spec.rolloutRequestTimeout"},
 		"BadSpec":          {instance: `spec: {podLabels: {"not a key": x}}`, want: "spec.podLabels"},
 		"ScaledDown":       {object: statefulSet, patch: `spec: {replicas: 0}`, want: "not at one replica"},
-		"LeakedCandidate":  {object: balancerd, patch: `{kind: StatefulSet, metadata: {name: mzabcdefghij-environmentd-4}}`, want: "beside generation 3"},
+		"LeakedCandidate":  {object: balancerd, patch: `{kind: StatefulSet, metadata: {name: mzabcdefghij-environmentd-4}}`, want: "beside generation 3. No rollout is under way"},
 		"ServiceMoved": {
 			object: "service-mzabcdefghij-environmentd", patch: `spec: {selector: {` + api.LabelName + `: mzabcdefghij-environmentd-4}}`,
 			want: "promotion is unfinished",
@@ -160,7 +160,15 @@ func TestPolicyMustKeepItsPods(t *testing.T) {
 	unlabelled := `{` + api.LabelOrganizationName + `: null}`
 	f.patch(f.object(balancerd), `spec: {template: {metadata: {labels: `+unlabelled+`}}}`)
 	f.patch(f.object("networkpolicy-mzabcdefghij-sql-and-http-ingress"), `spec: {podSelector: {matchLabels: `+unlabelled+`}}`)
-	if got := f.plan().refusals; len(got) != 1 || !strings.Contains(got[0], "would no longer select") {
+	if got := f.plan().refusals; len(got) != 1 || !strings.Contains(got[0], "would change its hold") {
+		t.Errorf("Got the refusals %q", got)
+	}
+}
+
+func TestPolicyMustNotGainPods(t *testing.T) {
+	f := newFixture(t, `networkPolicies: {enabled: true, internal: {enabled: true}}`)
+	f.patch(f.object("networkpolicy-mzabcdefghij-allow-all-within-environment"), `spec: {podSelector: {matchLabels: {`+api.LabelApp+`: environmentd}}}`)
+	if got := f.plan().refusals; len(got) == 0 || !strings.Contains(got[0], "would change its hold") {
 		t.Errorf("Got the refusals %q", got)
 	}
 }

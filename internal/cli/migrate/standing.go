@@ -34,9 +34,14 @@ func (p *plan) checkStanding() {
 	case selected != id.Environmentd(n):
 		p.refuse("Service %s does not select generation %d, so a promotion is unfinished. Let the operator finish it.", id.PublicService(), n)
 	}
+	// The operator leaves a candidate behind when a failed rollout is cancelled.
+	mend := settle
+	if len(p.refusals) == 0 {
+		mend = "No rollout is under way, so it is left over: delete it."
+	}
 	for _, o := range p.objects {
 		if _, other := api.ParseGenerationName(o.GetName()); o.GetKind() == "StatefulSet" && other > 0 && other != n {
-			p.refuse("StatefulSet %s is from a rollout beside generation %d. "+settle, o.GetName(), n)
+			p.refuse("StatefulSet %s is from a rollout beside generation %d. %s", o.GetName(), n, mend)
 		}
 	}
 

@@ -38,8 +38,6 @@ var intermediateKinds = []schema.GroupVersionKind{
 	{Group: api.Group, Version: "v1alpha1", Kind: "Console"},
 }
 
-var compositionRevisions = schema.GroupVersionResource{Group: "apiextensions.crossplane.io", Version: "v1", Resource: "compositionrevisions"}
-
 // A survey is what the cluster holds of one instance.
 type survey struct {
 	// operator names what runs, or would run, Materialize's operator.
@@ -63,13 +61,13 @@ func (m *migration) survey(ctx context.Context) (*survey, error) {
 	// Until the XRD is installed, v1 is absent or needs the operator's webhook.
 	stored := cluster.Materializes.GroupResource().WithVersion("v1alpha1")
 	instance, err := m.Dynamic.Resource(stored).Namespace(m.Namespace).Get(ctx, m.name, metav1.GetOptions{})
-	if err != nil || text(instance, "spec", "crossplane", "compositionRevisionRef", "name") == "" {
+	if err != nil || manifest.RevisionOf(instance).Name == "" {
 		return s, err
 	}
 	if s.instance, err = m.Dynamic.Resource(cluster.Materializes).Namespace(m.Namespace).Get(ctx, m.name, metav1.GetOptions{}); err != nil {
 		return nil, err
 	}
-	if s.settings, err = m.settings(ctx, text(instance, "spec", "crossplane", "compositionRevisionRef", "name")); err != nil {
+	if s.settings, err = m.settings(ctx, manifest.RevisionOf(instance)); err != nil {
 		return nil, err
 	}
 
@@ -89,8 +87,8 @@ func (m *migration) survey(ctx context.Context) (*survey, error) {
 }
 
 // settings returns the function's Input in a CompositionRevision.
-func (m *migration) settings(ctx context.Context, revision string) ([]byte, error) {
-	o, err := m.Dynamic.Resource(compositionRevisions).Get(ctx, revision, metav1.GetOptions{})
+func (m *migration) settings(ctx context.Context, revision manifest.Source) ([]byte, error) {
+	o, err := m.Dynamic.Resource(revision.Resource()).Get(ctx, revision.Name, metav1.GetOptions{})
 	if err != nil {
 		return nil, err
 	}
