@@ -1,5 +1,6 @@
-# A version tag publishes the Function package and the chart under the
-# repository's own name in GitHub's registry, and the plugin as a release.
+# A version tag publishes the Function package and the chart to the registry in the
+# repository's variable REGISTRY, and the plugin as a release. The login is the secrets
+# REGISTRY_USER and REGISTRY_PASSWORD or, for GitHub's own registry, the workflow's token.
 name: Release
 
 on:
@@ -22,6 +23,7 @@ jobs:
       packages: write
     env:
       GOFLAGS: -trimpath
+      REGISTRY: ${{ vars.REGISTRY }}
       VERSION: ${{ github.ref_name }}
     steps:
     - uses: actions/checkout@v5
@@ -36,13 +38,15 @@ jobs:
     - name: Build the plugin
       run: make plugins
     # Crossplane's CLI and Helm both read Docker's credentials.
-    - uses: docker/login-action@v3
-      with:
-        registry: ghcr.io
-        username: ${{ github.actor }}
-        password: ${{ github.token }}
+    - name: Log in
+      env:
+        LOGIN: ${{ secrets.REGISTRY_USER || github.actor }}
+        PASSWORD: ${{ secrets.REGISTRY_PASSWORD || github.token }}
+      run: |
+        : "${REGISTRY:?Set the repository variable REGISTRY, as in registry.example.com/team}"
+        docker login "${REGISTRY%%/*}" --username "$LOGIN" --password-stdin <<<"$PASSWORD"
     - name: Push the package and the chart
-      run: make publish REGISTRY="ghcr.io/${GITHUB_REPOSITORY_OWNER,,}"
+      run: make publish
     - name: Create the release
       env:
         GH_TOKEN: ${{ github.token }}
