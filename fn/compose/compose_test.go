@@ -22,13 +22,6 @@ import (
 
 var update = flag.Bool("update", false, "Rewrite the files in testdata.")
 
-func TestMain(m *testing.M) {
-	if err := flag.Set("rapid.seed", "1"); err != nil {
-		panic(err)
-	}
-	os.Exit(m.Run())
-}
-
 const (
 	prefix        = "mz0123456789-"
 	environmentID = "11111111-2222-3333-4444-555555555555"

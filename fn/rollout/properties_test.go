@@ -2,10 +2,8 @@ package rollout_test
 
 import (
 	"encoding/json"
-	"flag"
 	"fmt"
 	"maps"
-	"os"
 	"slices"
 	"strconv"
 	"testing"
@@ -147,11 +145,4 @@ func byNumber(r *api.Record) map[int64]api.Generation {
 		all[g.Number] = g
 	}
 	return all
-}
-
-func TestMain(m *testing.M) {
-	if err := flag.Set("rapid.seed", "1"); err != nil {
-		panic(err)
-	}
-	os.Exit(m.Run())
 }

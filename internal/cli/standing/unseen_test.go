@@ -1,7 +1,6 @@
 package standing
 
 import (
-	"flag"
 	"strconv"
 	"testing"
 	"time"
@@ -12,14 +11,6 @@ import (
 	"github.com/function-materialize/function-materialize/fn/rollout"
 	fake "github.com/function-materialize/function-materialize/test/fakecluster"
 )
-
-func TestMain(m *testing.M) {
-	// -rapid.seed, which is parsed later, still tries others.
-	if err := flag.Set("rapid.seed", "1"); err != nil {
-		panic(err)
-	}
-	m.Run()
-}
 
 // pass writes the status that the real state machine decides on. Every generation does at once what it is told.
 func pass(mz *api.Materialize, now time.Time) {
