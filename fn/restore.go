@@ -26,7 +26,8 @@ func (p *pass) awaitRestore() *rollout.Hold {
 		if o := p.objects.get("statefulset-" + evidence[n]); o.Exists() && !o.Dying() {
 			return rollout.Blocked(api.ReasonNotMigrated, "StatefulSet %q was not composed by this function. Take it over with kubectl materialize migrate.", o.Name())
 		}
-		if n > p.ask.LastKnown {
+		// One below the selected generation is fenced, and may have gone while the backup was taken.
+		if n > p.ask.LastKnown && n >= p.facts.Selected {
 			return rollout.Blocked(api.ReasonRestoring,
 				"This resource has no record, and generation %d has neither snapshot nor StatefulSet. Waiting for a restore to bring them. If none will, annotate this resource with %s=%d.",
 				n, api.AnnotationLastKnownGeneration, slices.Max(slices.Collect(maps.Keys(evidence))))

@@ -49,6 +49,21 @@ func TestRecoveryChangesNothing(t *testing.T) {
 	}
 }
 
+func TestRestoreDoesNotWaitForAFencedGeneration(t *testing.T) {
+	c := serving(t)
+	c.edit(upgrade)
+	c.settle()
+	c.report(2, api.ReadyToPromote)
+	refs := c.xr.Get("spec", "crossplane", "resourceRefs")
+	c.report(2, api.IsLeader)
+
+	c.xr.Set(refs, "spec", "crossplane", "resourceRefs")
+	c.xr.Delete("status")
+	if c.settle(); c.status().Phase != api.PhaseApplied || c.status().ActiveGeneration != 2 {
+		t.Errorf("got %+v: %s", c.status(), c.fatal())
+	}
+}
+
 func TestRestoreWaitsForTheObjects(t *testing.T) {
 	c := serving(t)
 	backup := c.objects

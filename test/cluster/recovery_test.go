@@ -49,8 +49,14 @@ func TestLostSnapshot(t *testing.T) {
 
 	s.setSettings("environmentd: {nodeSelector: {pool: databases}}")
 	s.awaitPhase(api.PhaseWaitingForApproval, api.ReasonWaitingForApproval)
-	s.kubectl("delete", key, "--wait=false")
-	s.await(func(status api.Status) bool { return strings.Contains(fmt.Sprint(status.Warnings), "snapshot") })
+	// A pass that has already read the snapshot puts it back.
+	s.eventually(func() error {
+		s.kubectl("delete", key, "--wait=false", "--ignore-not-found")
+		if warnings := fmt.Sprint(s.status().Warnings); !strings.Contains(warnings, "snapshot") {
+			return fmt.Errorf("no warning of the snapshot in %s", warnings)
+		}
+		return nil
+	})
 	s.reconcile()
 	s.same("Containers", runs, s.runs(1))
 
