@@ -140,11 +140,12 @@ func (p *pass) wantedHandoff(role rollout.Role) *batchv1.Job {
 	return p.in.HandoffJob(role.Generation)
 }
 
-// keepJobTemplates gives each Job that exists the template that it has. That is
-// immutable and a webhook may have changed it, so ours could have the Job refused, go and all.
+// keepJobTemplates leaves a Job the template that a webhook has changed. It is
+// immutable, so ours would have the Job refused, go and all.
 func (p *pass) keepJobTemplates() {
 	for key, o := range p.desired {
-		if observed := p.objects.observed[key]; observed.Kind() == "Job" && !observed.Dying() {
+		observed := p.objects.observed[key]
+		if observed.Kind() == "Job" && !observed.Dying() && !wire.Covers(observed.Get("spec", "template"), o.Get("spec", "template")) {
 			o.Set(observed.Echo().Get("spec", "template"), "spec", "template")
 		}
 	}

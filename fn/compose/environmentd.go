@@ -106,7 +106,7 @@ func (in *Instance) environmentdContainer(n int64, r release.Release) corev1.Con
 	}
 	listening := corev1.ProbeHandler{TCPSocket: &corev1.TCPSocketAction{Port: intstr.FromInt32(ports.SQL)}}
 	// Clients wait for this probe after every promotion, so it runs each second.
-	c.ReadinessProbe = &corev1.Probe{ProbeHandler: listening, InitialDelaySeconds: 1, PeriodSeconds: 1, FailureThreshold: 12}
+	c.ReadinessProbe = &corev1.Probe{ProbeHandler: listening, PeriodSeconds: 1, FailureThreshold: 12}
 	c.LivenessProbe = &corev1.Probe{ProbeHandler: listening, InitialDelaySeconds: 1, PeriodSeconds: 10, FailureThreshold: 12}
 	return c
 }

@@ -28,9 +28,10 @@ func (m *machine) holdOnCommit() *Hold {
 		return Waiting(api.ReasonPreparing, "Generation %d waits for its snapshot.", c.Number)
 	case m.facts.Gate != nil:
 		return m.facts.Gate
-	}
-	if hold := m.unfit(&c.Generation); hold != nil || m.hurried() {
-		return hold
+	case m.trouble(&c.Generation) != nil && m.seen(&c.Generation).Report.State != api.IsLeader:
+		return m.trouble(&c.Generation) // As when its Job has died, and the report is old.
+	case m.hurried():
+		return nil
 	}
 	if hold := m.facts.Checks(c); hold != nil {
 		return hold
@@ -44,20 +45,6 @@ func (m *machine) holdOnCommit() *Hold {
 			c.Number, api.AnnotationApprove, c.ID())
 	case m.facts.WindowClosed:
 		return m.windowHold()
-	}
-	return nil
-}
-
-// unfit returns why promoting g would leave nobody serving. environmentd can be
-// caught up in a pod that a sidecar keeps out of the Service, or with its Job gone.
-func (m *machine) unfit(g *api.Generation) *Hold {
-	switch seen := m.seen(g); {
-	case seen.Report.State == api.IsLeader:
-		return nil // It has nobody left to fence.
-	case seen.Report.Reason != "":
-		return m.trouble(g)
-	case !seen.Ready:
-		return Waiting(api.ReasonApplying, "Generation %d has caught up, and waits until every container of Pod %q is ready.", g.Number, m.Identity.Pod(g.Number))
 	}
 	return nil
 }

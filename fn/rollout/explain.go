@@ -2,6 +2,7 @@ package rollout
 
 import (
 	"cmp"
+	"time"
 
 	"github.com/function-materialize/function-materialize/api"
 )
@@ -46,6 +47,9 @@ var waitingPhases = map[api.Reason]api.Phase{
 	api.ReasonSnapshotLost:       api.PhaseFailed,
 }
 
+// podPatience spares status a message that is nearly always gone a moment later.
+const podPatience = 30 * time.Second
+
 func (m *machine) candidateHold() *Hold {
 	c := m.Candidate
 	trouble := m.trouble(&c.Generation)
@@ -56,6 +60,9 @@ func (m *machine) candidateHold() *Hold {
 		return m.otherCatalogHold(c.Number)
 	case c.Phase == api.PhaseReadyToPromote:
 		return cmp.Or(trouble, m.holdOnCommit(), Waiting(api.ReasonReadyToPromote, "Generation %d has caught up.", c.Number))
+	}
+	if m.seen(&c.Generation).Report.State == api.ReadyToPromote && m.facts.Now.Sub(c.StartedAt.Time) > podPatience {
+		trouble = cmp.Or(trouble, Waiting(api.ReasonApplying, "Generation %d has caught up, and waits until every container of Pod %q is ready.", c.Number, m.Identity.Pod(c.Number)))
 	}
 	return cmp.Or(m.refusal(), trouble, Waiting(api.ReasonApplying, "Generation %d (%s) is starting and catching up.", c.Number, c.Release()))
 }

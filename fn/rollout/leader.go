@@ -66,7 +66,8 @@ func (m *machine) followReport() {
 		m.LedUnasked = c.Number
 	}
 
-	caughtUp := seen.Report.State == api.ReadyToPromote || seen.Report.State == api.IsLeader && !m.onAnotherCatalog()
+	// environmentd can be caught up in a pod that a sidecar keeps out of every Service.
+	caughtUp := seen.Report.State == api.ReadyToPromote && seen.Ready || seen.Report.State == api.IsLeader && !m.onAnotherCatalog()
 	switch {
 	case !caughtUp:
 		c.Phase, c.ReadySince, c.Boot = api.PhaseApplying, nil, ""

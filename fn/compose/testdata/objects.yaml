@@ -144,7 +144,6 @@ spec:
           protocol: TCP
         readinessProbe:
           failureThreshold: 12
-          initialDelaySeconds: 1
           periodSeconds: 1
           tcpSocket:
             port: 6875

@@ -141,7 +141,8 @@ func (o *operator) apply(ctx context.Context, objects ...compose.Object) error {
 	for _, object := range objects {
 		switch typed := object.(type) {
 		case *appsv1.StatefulSet:
-			typed.Spec.Template.Spec.Containers[0].ReadinessProbe.PeriodSeconds = operatorProbeSeconds
+			probe := typed.Spec.Template.Spec.Containers[0].ReadinessProbe
+			probe.InitialDelaySeconds, probe.PeriodSeconds = 1, operatorProbeSeconds
 		case *corev1.Service:
 			typed.Spec.PublishNotReadyAddresses = false
 		}

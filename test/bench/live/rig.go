@@ -33,13 +33,16 @@ func OnRig(ctx context.Context, measure func(context.Context, *rig.Rig) (figures
 	return set, nil
 }
 
+// refill earns back the token that each object costs when Crossplane starts to watch it.
+const refill = 30 * time.Second
+
 // rest stands for the time between two rollouts, in which circuit breakers
-// close and refill. Crossplane keeps them in memory, so a restart does the same.
+// close and refill. Crossplane keeps them in memory, so a restart is quicker.
 func rest(ctx context.Context, r *rig.Rig) error {
 	if err := r.Crossplane.Restart(); err != nil {
 		return err
 	}
-	return awaitQuiet(ctx, r, 0, 2*time.Second)
+	return errors.Join(awaitQuiet(ctx, r, 0, 2*time.Second), pause(ctx, refill))
 }
 
 // awaitQuiet waits until Crossplane has run more passes than beyond, and then for a while none.
