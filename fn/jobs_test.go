@@ -58,7 +58,8 @@ func TestGoReachesAJobThatAWebhookChanged(t *testing.T) {
 	c.edit(upgrade)
 	c.settle()
 	template := c.object("Job", "handoff-2-").At("spec", "template")
-	template.Item("name", "handoff", "spec", "containers").SetText("mirror.example.com/function", "image")
+	container := wire.Object{Struct: template.Get("spec", "containers").GetListValue().GetValues()[0].GetStructValue()}
+	container.SetText("mirror.example.com/function", "image")
 	want := proto.CloneOf(template.Struct)
 	c.report(2, api.ReadyToPromote)
 	if job := c.object("Job", "handoff-2-"); !proto.Equal(want, job.At("spec", "template").Struct) || job.Annotation(api.AnnotationGo) != "true" {
