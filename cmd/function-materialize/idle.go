@@ -6,7 +6,7 @@ import "context"
 type idle struct{}
 
 // Run returns when the pod is told to stop.
-func (idle) Run(ctx context.Context) error {
+func (idle) Run(ctx context.Context) error { //nolint:unparam // kong asks for this signature.
 	<-ctx.Done()
 	return nil
 }

@@ -115,8 +115,8 @@ func TestDeletedInstancesAreForgotten(t *testing.T) {
 }
 
 func TestEachRolloutCountsOnce(t *testing.T) {
-	ended := func(generation int64, minute time.Duration, outcome api.Outcome) api.Rollout {
-		end := epoch.Add(minute * time.Minute)
+	ended := func(generation int64, minute int, outcome api.Outcome) api.Rollout {
+		end := epoch.Add(time.Duration(minute) * time.Minute)
 		r := api.Rollout{Generation: generation, StartedAt: metav1.NewTime(end.Add(-time.Minute)), FinishedAt: metav1.NewTime(end), Outcome: outcome}
 		if outcome == api.OutcomePromoted {
 			r.CutOver = &metav1.Duration{Duration: 2 * time.Second}
@@ -127,7 +127,7 @@ func TestEachRolloutCountsOnce(t *testing.T) {
 		return r
 	}
 	type pass struct {
-		minute          time.Duration
+		minute          int
 		stored, writing []api.Rollout
 	}
 	install, second, third := ended(1, 1, api.OutcomePromoted), ended(2, 2, api.OutcomePromoted), ended(3, 2, api.OutcomeCancelled)
@@ -159,7 +159,7 @@ func TestEachRolloutCountsOnce(t *testing.T) {
 			now := epoch
 			f := NewFleet(func() time.Time { return now })
 			for _, p := range tc.passes {
-				now = epoch.Add(p.minute * time.Minute)
+				now = epoch.Add(time.Duration(p.minute) * time.Minute)
 				scrape(t, f)
 				f.Observe(stored(api.Status{Record: &api.Record{History: p.stored}}), &api.Status{Record: &api.Record{History: p.writing}})
 			}

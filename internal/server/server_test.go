@@ -196,7 +196,7 @@ func TestBetaProtocolAndMetrics(t *testing.T) {
 		t.Errorf("-want +got:\n%s", diff)
 	}
 
-	scrape := must(http.DefaultClient.Do(must(http.NewRequestWithContext(t.Context(), http.MethodGet, "http://"+s.metricsListener.Addr().String()+"/metrics", nil))))
+	scrape := must(http.DefaultClient.Do(must(http.NewRequestWithContext(t.Context(), http.MethodGet, "http://"+s.metricsListener.Addr().String()+"/metrics", nil)))) //nolint:bodyclose // It is, on the next line.
 	defer scrape.Body.Close()
 	page := string(must(io.ReadAll(scrape.Body)))
 	for _, want := range []string{"\ngiven 0\n", "\ngrpc_server_handled_total{grpc_code=\"OK\"", "\ngo_goroutines "} {

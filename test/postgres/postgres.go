@@ -94,7 +94,7 @@ func (s *Server) query(ctx context.Context, database, sql string) ([]string, err
 	if err != nil {
 		return nil, err
 	}
-	defer conn.Close(ctx) //nolint:errcheck // The results are in.
+	defer conn.Close(ctx)
 	results, err := conn.PgConn().Exec(ctx, sql).ReadAll()
 	var values []string
 	for _, result := range results {
@@ -114,7 +114,7 @@ func (s *Server) passwordFile(tb testing.TB, password string) string {
 }
 
 func (s *Server) command(ctx context.Context, name string, args ...string) *exec.Cmd {
-	cmd := exec.CommandContext(ctx, name, args...) //nolint:gosec // The names are constants.
+	cmd := exec.CommandContext(ctx, name, args...)
 	cmd.Dir = s.dir
 	if os.Geteuid() == 0 {
 		cmd.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: nobody, Gid: nobody}}

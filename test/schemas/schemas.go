@@ -43,7 +43,7 @@ func CRD(tb testing.TB, kind string) string {
 	if !ok {
 		tb.Fatalf("No CRD is known for the kind %s", kind)
 	}
-	out, err := exec.CommandContext(tb.Context(), "go", "-C", "../../tools/schemas", "mod", "download", "-json", source.module).Output() //nolint:gosec // From the table above.
+	out, err := exec.CommandContext(tb.Context(), "go", "-C", "../../tools/schemas", "mod", "download", "-json", source.module).Output()
 	var module struct {
 		Dir string `json:"Dir"`
 	}

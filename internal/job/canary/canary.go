@@ -65,7 +65,7 @@ func get(ctx context.Context, url, header, value string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer rsp.Body.Close() //nolint:errcheck // Only read.
+	defer rsp.Body.Close()
 	if rsp.StatusCode != http.StatusOK {
 		return nil, fmt.Errorf("%s answers with status %d", url, rsp.StatusCode)
 	}

@@ -33,12 +33,12 @@ func (c cloud) handler(requests *atomic.Int64) http.HandlerFunc {
 		case r.Header.Get("Authorization") != "pod-token" && r.Header.Get("Metadata-Flavor") != "Google":
 			w.WriteHeader(http.StatusUnauthorized)
 		case strings.HasSuffix(r.URL.Path, "/default/email"):
-			io.WriteString(w, c.email)
+			_, _ = io.WriteString(w, c.email)
 		case requests.Add(1) <= int64(c.refusals):
 			w.Header().Set("Location", "/elsewhere")
 			http.Error(w, credentials, c.status)
 		default:
-			io.WriteString(w, c.answer)
+			_, _ = io.WriteString(w, c.answer)
 		}
 	}
 }

@@ -71,7 +71,7 @@ func (r *runner) attempt(ctx context.Context, scripts []script) (finished []stri
 	if err != nil {
 		return nil, err
 	}
-	defer conn.Close(ctx) //nolint:errcheck // Nothing is left to lose.
+	defer conn.Close(ctx)
 	for _, s := range scripts {
 		if err := finish(ctx, r.server, ledger{conn: conn, patience: 60 * r.tick}, s); err != nil {
 			return finished, err

@@ -61,7 +61,7 @@ func finish(ctx context.Context, server Server, l ledger, s script) error {
 	if err != nil {
 		return err
 	}
-	defer session.Close(ctx) //nolint:errcheck // Nothing is left to lose.
+	defer session.Close(ctx)
 
 	held, err := l.acquire(ctx, s.name)
 	if err != nil || held.done {
@@ -140,7 +140,7 @@ func (r *run) execute(ctx context.Context, i int) error {
 			renewed.lease = newLease()
 			if err := r.record(ctx, renewed); err != nil {
 				cancel()
-				<-result
+				<-result //nolint:errcheck // It can only say that the statement was cancelled.
 				return err
 			}
 		}

@@ -12,11 +12,11 @@ import (
 // Read returns the instance's own certificate, which is all there is
 // to trust with some issuers, and its authority's.
 func Read(dir string) (string, error) {
-	own, err := os.ReadFile(filepath.Join(dir, "tls.crt")) //nolint:gosec // The Job's own mount.
+	own, err := os.ReadFile(filepath.Join(dir, "tls.crt"))
 	if err != nil {
 		return "", err
 	}
-	authority, err := os.ReadFile(filepath.Join(dir, "ca.crt")) //nolint:gosec // The Job's own mount.
+	authority, err := os.ReadFile(filepath.Join(dir, "ca.crt"))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return "", err
 	}
