@@ -129,7 +129,13 @@ func (p *pass) holdGeneration(role rollout.Role) {
 		return
 	}
 	if p.facts.Generations[role.Number].StatefulSet {
-		p.warn("Generation " + role.ID() + " has lost its snapshot, so a deleted object cannot be put back. The next rollout mends that.")
+		p.warn("Generation " + role.ID() + " has lost its snapshot, so a deleted StatefulSet or ConfigMap cannot be put back. The next rollout mends that.")
+		// Without its Service, no Job could finish its promotion.
+		for _, service := range p.in.GenerationServices(role.Number) {
+			if !p.objects.exists(wire.Key(service.Kind, service.Name)) {
+				p.put(service)
+			}
+		}
 	}
 	p.holdWhere(func(o wire.Object) bool {
 		_, n := api.ParseGenerationName(o.Name())

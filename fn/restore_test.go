@@ -49,6 +49,25 @@ func TestRecoveryChangesNothing(t *testing.T) {
 	}
 }
 
+func TestServicesComeBackWithoutASnapshot(t *testing.T) {
+	c := serving(t)
+	c.edit(upgrade)
+	c.settle()
+	c.report(2, api.ReadyToPromote)
+	c.edit(`podLabels: {moved: "on"}`)
+	want := c.contents()
+	for _, o := range []wire.Object{c.object("ConfigMap", "snapshot-2"), c.object("Service", "environmentd-2"), c.object("Service", "persist-pubsub-2")} {
+		delete(c.objects, o.Key())
+		if o.Kind() == "ConfigMap" {
+			delete(want, o.Key())
+		}
+	}
+	c.settle()
+	if diff := cmp.Diff(want, c.contents()); diff != "" {
+		t.Errorf("-before +after:\n%s", diff)
+	}
+}
+
 func TestRestoreDoesNotWaitForAFencedGeneration(t *testing.T) {
 	c := serving(t)
 	c.edit(upgrade)

@@ -18,6 +18,11 @@ func (in *Instance) PublicService(selects int64, headless bool) *corev1.Service 
 	return s
 }
 
+// GenerationServices returns generation n's Services, which follow from the identity alone.
+func (in *Instance) GenerationServices(n int64) []*corev1.Service {
+	return []*corev1.Service{in.generationService(n), in.pubsubService(n)}
+}
+
 // generationService lists an unready pod too, so that the handoff Job waits for no probe.
 func (in *Instance) generationService(n int64) *corev1.Service {
 	name := in.Identity.Environmentd(n)
