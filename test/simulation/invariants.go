@@ -72,6 +72,7 @@ func (w *world) checkDelete(r *reading, o *object) {
 		w.violate(PasswordStays, "%s is deleted", o.key)
 	case isPublic(o) && o.selects() != "" && w.past.highestCreated > 0:
 		w.violate(ServiceMovesForward, "the public Service is deleted")
+	case o.kind == "Deployment" && o.applied.Label(api.LabelApp) != "" && w.past.askedToStop && read.hibernated:
 	case n == 0 && read.highest > 0 && (r.unbuildable || r.badInput && !w.past.reshaped):
 		w.violate(BadInputIsHarmless, "%s is deleted", o.key)
 	case n == 0:

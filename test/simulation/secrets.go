@@ -81,9 +81,10 @@ func (w *world) checkPassword(before, after *object) {
 	}
 }
 
-// passwordUntraceable reports whether somebody deleted a password before anything used it, and a restore then lost the status that named it.
+// passwordUntraceable reports whether a password that nothing has used was deleted, or is still to come from an
+// old backup, and the restore has lost the status that named it.
 func (w *world) passwordUntraceable(first *object) bool {
-	return w.past.restored && w.past.deleted[first.key] && len(w.passwords()) == 1 &&
+	return w.past.restored && (w.past.deleted[first.key] || w.past.rewound) && len(w.passwords()) == 1 &&
 		!slices.ContainsFunc(w.all("StatefulSet"), func(set *object) bool { return shapeOf(set).generatedPassword })
 }
 
