@@ -109,6 +109,9 @@ func (s *site) upgrade(in *rig.Instance, writer *rig.Writer, version string, gen
 	_, err = in.AwaitApplied(ctx, version)
 	check(s.t, err)
 	check(s.t, writer.Await(ctx, generation))
+	// balancerd follows a pass after Applied.
+	s.user.must(s.t, "kubectl", "wait", "-n", namespace, "deployment/"+mz.Status.Record.Identity.Name("balancerd"), "--timeout=3m",
+		"--for=jsonpath={.spec.template.spec.containers[0].image}=materialize/balancerd:"+version)
 }
 
 // settledPods returns the pods' UIDs, once the last rollout has left nothing behind.
