@@ -12,7 +12,7 @@ import (
 const breakerOpenFor = 6 * time.Minute
 
 // deaf reports whether Crossplane's circuit breaker is dropping the instance's
-// events, edits included. A quick install or rollout is enough to open it.
+// events, edits included. Rollouts in quick succession open it.
 // Crossplane sets the condition before it calls, in the pass that opening causes.
 func (p *pass) deaf() bool {
 	c := meta.FindStatusCondition(p.xr.Status.Conditions, "Responsive")

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	batchv1 "k8s.io/api/batch/v1"
@@ -112,14 +113,18 @@ func (p *pass) composeJobs() {
 
 func (p *pass) composeHandoff(role rollout.Role) {
 	var job wire.Object
+	wanted := sync.OnceValue(func() *batchv1.Job {
+		p.useJobImage()
+		return p.in.HandoffJob(role.Generation)
+	})
 	// A new Job would put scheduling and an image pull in the outage.
 	cuttingOver := role.Go && p.facts.Generations[role.Number].Report.Reason == ""
-	if running := p.handoffJob(role.Number); running.Exists() && (p.frozen || cuttingOver && running.Name() != p.wantedHandoff(role).Name) {
+	if running := p.handoffJob(role.Number); running.Exists() && (p.frozen || cuttingOver && running.Name() != wanted().Name) {
 		job = running.Echo()
 		job.At("metadata", "annotations").Delete(api.AnnotationReport)
 		p.desired[job.Key()] = job
 	} else {
-		job = p.put(p.wantedHandoff(role))
+		job = p.put(wanted())
 	}
 	// Both are always written, so that none survives from a backup.
 	order := strconv.FormatBool(role.Go)
@@ -133,11 +138,6 @@ func (p *pass) composeHandoff(role rollout.Role) {
 	if observed := p.objects.observed[job.Key()]; succeeded(observed) || failed(observed) {
 		delete(p.desired, job.Key())
 	}
-}
-
-func (p *pass) wantedHandoff(role rollout.Role) *batchv1.Job {
-	p.useJobImage()
-	return p.in.HandoffJob(role.Generation)
 }
 
 // keepJobTemplates leaves a Job the template that a webhook has changed. It is
