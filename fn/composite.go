@@ -66,12 +66,7 @@ func (xr *composite) record() *api.Record {
 
 // refs returns the objects that Crossplane last composed, each as its kind and name.
 func (xr *composite) refs() []wire.Object {
-	values := xr.raw.Get("spec", "crossplane", "resourceRefs").GetListValue().GetValues()
-	refs := make([]wire.Object, len(values))
-	for i, v := range values {
-		refs[i] = wire.Object{Struct: v.GetStructValue()}
-	}
-	return refs
+	return xr.raw.Items("spec", "crossplane", "resourceRefs")
 }
 
 // atField names the field of a spec that does not decode. The decoder's own error may not.

@@ -66,6 +66,16 @@ func (o Object) Condition(conditionType string) Object {
 	return o.Item("type", conditionType, "status", "conditions")
 }
 
+// Items returns the members of the list at a path.
+func (o Object) Items(path ...string) []Object {
+	values := o.Get(path...).GetListValue().GetValues()
+	items := make([]Object, len(values))
+	for i, v := range values {
+		items[i] = Object{v.GetStructValue()}
+	}
+	return items
+}
+
 // Item returns the member of the list at a path whose field has that value.
 func (o Object) Item(field, value string, path ...string) Object {
 	for _, v := range o.Get(path...).GetListValue().GetValues() {

@@ -94,10 +94,10 @@ func substance(object wire.Object) wire.Object {
 		dropDefault(o.At("spec", "template", "spec"), "schedulerName", corev1.DefaultSchedulerName)
 		c := mainContainer(o)
 		c.Delete("readinessProbe", "livenessProbe", "terminationMessagePolicy")
-		for _, mount := range items(c, "volumeMounts") {
+		for _, mount := range c.Items("volumeMounts") {
 			mount.Delete("readOnly")
 		}
-		for _, variable := range items(c, "env") {
+		for _, variable := range c.Items("env") {
 			dropDefault(variable.At("valueFrom", "fieldRef"), "apiVersion", "v1")
 		}
 		args := &structpb.ListValue{}

@@ -96,7 +96,7 @@ func essentials(o wire.Object) map[string]string {
 		return map[string]string{"the authenticator": wire.Object{Struct: listeners.GetStructValue()}.Text("sql", "external", "authenticator_kind")}
 	case "Service":
 		var ports []string
-		for _, port := range items(o, "spec", "ports") {
+		for _, port := range o.Items("spec", "ports") {
 			ports = append(ports, strconv.FormatInt(port.Int("port"), 10))
 		}
 		return map[string]string{"the ports": sorted(ports)}
@@ -104,8 +104,8 @@ func essentials(o wire.Object) map[string]string {
 		return map[string]string{"the IAM role": o.Annotation("eks.amazonaws.com/role-arn")}
 	case "NetworkPolicy":
 		var cidrs []string
-		for _, rule := range slices.Concat(items(o, "spec", "ingress"), items(o, "spec", "egress")) {
-			for _, peer := range slices.Concat(items(rule, "from"), items(rule, "to")) {
+		for _, rule := range slices.Concat(o.Items("spec", "ingress"), o.Items("spec", "egress")) {
+			for _, peer := range slices.Concat(rule.Items("from"), rule.Items("to")) {
 				cidrs = append(cidrs, peer.Text("ipBlock", "cidr"))
 			}
 		}

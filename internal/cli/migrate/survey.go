@@ -14,7 +14,6 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/function-materialize/function-materialize/api"
-	"github.com/function-materialize/function-materialize/fn/wire"
 	"github.com/function-materialize/function-materialize/internal/cli/cluster"
 	"github.com/function-materialize/function-materialize/internal/cli/manifest"
 )
@@ -122,12 +121,4 @@ func resourceOf(kind schema.GroupVersionKind) schema.GroupVersionResource {
 func text(o *unstructured.Unstructured, path ...string) string {
 	value, _, _ := unstructured.NestedString(o.Object, path...)
 	return value
-}
-
-func items(o wire.Object, path ...string) []wire.Object {
-	var all []wire.Object
-	for _, v := range o.Get(path...).GetListValue().GetValues() {
-		all = append(all, wire.Object{Struct: v.GetStructValue()})
-	}
-	return all
 }
