@@ -76,3 +76,12 @@ func (r *Resources) UnmarshalJSON(data []byte) error {
 	}
 	return nil
 }
+
+// Unread is any value, of which the function reads nothing.
+//
+// +kubebuilder:validation:Type=""
+// +kubebuilder:pruning:PreserveUnknownFields
+type Unread struct{}
+
+// UnmarshalJSON implements json.Unmarshaler.
+func (*Unread) UnmarshalJSON([]byte) error { return nil }

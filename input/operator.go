@@ -2,7 +2,6 @@ package input
 
 import (
 	corev1 "k8s.io/api/core/v1"
-	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
 	"github.com/function-materialize/function-materialize/api"
 )
@@ -21,21 +20,21 @@ type Operator struct {
 	SecretsController string `json:"secretsController,omitempty"`
 
 	// Accepted and unused: it concerns the operator's own pods.
-	Replicas *extv1.JSON `json:"replicas,omitempty"`
+	Replicas *Unread `json:"replicas,omitempty"`
 	// Accepted and unused: it concerns the operator's own pods.
-	PodDisruptionBudget *extv1.JSON `json:"podDisruptionBudget,omitempty"`
+	PodDisruptionBudget *Unread `json:"podDisruptionBudget,omitempty"`
 	// Accepted and unused: it concerns the operator's own pods.
-	NodeSelector *extv1.JSON `json:"nodeSelector,omitempty"`
+	NodeSelector *Unread `json:"nodeSelector,omitempty"`
 	// Accepted and unused: it concerns the operator's own pods.
-	Affinity *extv1.JSON `json:"affinity,omitempty"`
+	Affinity *Unread `json:"affinity,omitempty"`
 	// Accepted and unused: it concerns the operator's own pods.
-	Tolerations *extv1.JSON `json:"tolerations,omitempty"`
+	Tolerations *Unread `json:"tolerations,omitempty"`
 	// Accepted and unused: it concerns the operator's own pods.
-	Resources *extv1.JSON `json:"resources,omitempty"`
+	Resources *Unread `json:"resources,omitempty"`
 	// Accepted and unused: there is no webhook.
-	Certificate *extv1.JSON `json:"certificate,omitempty"`
+	Certificate *Unread `json:"certificate,omitempty"`
 	// Accepted and unused.
-	AdditionalMaterializeCRDColumns *extv1.JSON `json:"additionalMaterializeCRDColumns,omitempty"`
+	AdditionalMaterializeCRDColumns *Unread `json:"additionalMaterializeCRDColumns,omitempty"`
 }
 
 // Image is the operator's image, from which instances take two things.

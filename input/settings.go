@@ -8,7 +8,6 @@ package input
 
 import (
 	corev1 "k8s.io/api/core/v1"
-	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/function-materialize/function-materialize/api"
@@ -55,13 +54,13 @@ type Settings struct {
 	TLS TLS `json:"tls,omitzero"`
 
 	// For the Helm chart: the spec of Crossplane's Function.
-	Function *extv1.JSON `json:"function,omitempty"`
+	Function *Unread `json:"function,omitempty"`
 	// Accepted and unused: Helm shares it among charts.
-	Global *extv1.JSON `json:"global,omitempty"`
+	Global *Unread `json:"global,omitempty"`
 	// Accepted and unused: it concerns the operator's own pods.
-	RBAC *extv1.JSON `json:"rbac,omitempty"`
+	RBAC *Unread `json:"rbac,omitempty"`
 	// Accepted and unused: it concerns the operator's own pods.
-	ServiceAccount *extv1.JSON `json:"serviceAccount,omitempty"`
+	ServiceAccount *Unread `json:"serviceAccount,omitempty"`
 	// Accepted and unused: it concerns the operator's own pods.
 	NameOverride string `json:"nameOverride,omitempty"`
 	// Accepted and unused: it concerns the operator's own pods.
@@ -159,7 +158,7 @@ type StorageClass struct {
 	// For the class that the Helm chart creates.
 	Provisioner string `json:"provisioner,omitempty"`
 	// For the class that the Helm chart creates.
-	Parameters *extv1.JSON `json:"parameters,omitempty"`
+	Parameters *Unread `json:"parameters,omitempty"`
 	// For the class that the Helm chart creates.
 	AllowVolumeExpansion bool `json:"allowVolumeExpansion,omitempty"`
 	// For the class that the Helm chart creates.

@@ -5,9 +5,10 @@ import (
 	"crypto/rand"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
-	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
 	"k8s.io/apimachinery/pkg/util/wait"
 )
 
@@ -24,7 +25,7 @@ const (
 // lock to keep two Jobs apart. Renaming a view needs no cluster, and of two
 // renames of one name only one succeeds.
 type ledger struct {
-	conn *pgx.Conn
+	conn *pgconn.PgConn
 	// patience is how long a lease must stand still before its Job counts as dead.
 	patience time.Duration
 }
@@ -33,14 +34,14 @@ type ledger struct {
 func (l ledger) marks(ctx context.Context, script string) ([]mark, error) {
 	ctx, cancel := context.WithTimeout(ctx, ledgerTimeout)
 	defer cancel()
-	rows, _ := l.conn.Query(ctx, "SELECT viewname FROM pg_catalog.pg_views WHERE schemaname = '"+ledgerSchema+"' ORDER BY viewname")
-	names, err := pgx.CollectRows(rows, pgx.RowTo[string])
-	if err != nil {
-		return nil, fmt.Errorf("cannot read schema %s: %w", ledgerSchema, err)
+	const query = "SELECT viewname FROM pg_catalog.pg_views WHERE schemaname = '" + ledgerSchema + "' ORDER BY viewname"
+	views := l.conn.ExecParams(ctx, query, nil, nil, nil, nil).Read()
+	if views.Err != nil {
+		return nil, fmt.Errorf("cannot read schema %s: %w", ledgerSchema, views.Err)
 	}
 	var marks []mark
-	for _, name := range names {
-		if m, ok := parseMark(name); ok && m.script == script {
+	for _, row := range views.Rows {
+		if m, ok := parseMark(string(row[0])); ok && m.script == script {
 			marks = append(marks, m)
 		}
 	}
@@ -123,19 +124,21 @@ func (l ledger) lease(ctx context.Context, script string, seen mark) (mark, erro
 
 // move replaces a mark, and fails if it is no longer there.
 func (l ledger) move(ctx context.Context, from, to mark) error {
-	return l.exec(ctx, "ALTER VIEW "+view(from)+" RENAME TO "+pgx.Identifier{to.String()}.Sanitize())
+	return l.exec(ctx, "ALTER VIEW "+view(from)+" RENAME TO "+quoted(to.String()))
 }
 
 // exec finishes even when the Job is told to stop: a lost write repeats a statement.
 func (l ledger) exec(ctx context.Context, sql string) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), ledgerTimeout)
 	defer cancel()
-	if _, err := l.conn.Exec(ctx, sql); err != nil {
+	if err := l.conn.Exec(ctx, sql).Close(); err != nil {
 		return fmt.Errorf("cannot write to schema %s: %w", ledgerSchema, err)
 	}
 	return nil
 }
 
-func view(m mark) string { return pgx.Identifier{ledgerSchema, m.String()}.Sanitize() }
+func view(m mark) string { return ledgerSchema + "." + quoted(m.String()) }
+
+func quoted(name string) string { return `"` + strings.ReplaceAll(name, `"`, `""`) + `"` }
 
 func newLease() string { return rand.Text()[:7] }

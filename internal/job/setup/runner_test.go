@@ -352,9 +352,11 @@ func TestTheServerReadsStatementsAsTheyAreCut(t *testing.T) {
 		statements, _ := split(script)
 		got := make([]string, len(statements))
 		for i, s := range statements {
-			if err := conn.QueryRow(t.Context(), s.text).Scan(&got[i]); err != nil {
-				t.Fatalf("%q: %v", s.text, err)
+			result := conn.ExecParams(t.Context(), s.text, nil, nil, nil, nil).Read()
+			if result.Err != nil {
+				t.Fatalf("%q: %v", s.text, result.Err)
 			}
+			got[i] = string(result.Rows[0][0])
 		}
 		if diff := cmp.Diff(want, got); diff != "" {
 			t.Fatalf("-want +got:\n%s", diff)

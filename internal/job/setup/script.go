@@ -8,7 +8,6 @@ import (
 	"os"
 	"time"
 
-	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 )
 
@@ -82,7 +81,7 @@ func finish(ctx context.Context, server Server, l ledger, s script) error {
 type run struct {
 	script
 	statements []statement
-	session    *pgx.Conn
+	session    *pgconn.PgConn
 	ledger     ledger
 	held       mark
 }
@@ -103,7 +102,7 @@ func (r *run) resume(ctx context.Context) error {
 			return err
 		}
 		// A transaction is recorded as a whole, since it is rolled back as a whole.
-		if i >= ran && r.session.PgConn().TxStatus() == txIdle {
+		if i >= ran && r.session.TxStatus() == txIdle {
 			if err := r.record(ctx, mark{script: r.name, ran: i + 1, shape: shape[i+1], lease: newLease()}); err != nil {
 				return err
 			}
@@ -130,7 +129,7 @@ func (r *run) execute(ctx context.Context, i int) error {
 	defer context.AfterFunc(ctx, func() { time.AfterFunc(stopGrace, cancel) })()
 
 	result := make(chan error, 1)
-	go func() { result <- r.session.PgConn().Exec(running, r.statements[i].text).Close() }()
+	go func() { result <- r.session.Exec(running, r.statements[i].text).Close() }()
 	for {
 		select {
 		case err := <-result:

@@ -8,7 +8,7 @@ import (
 	"os"
 	"time"
 
-	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
 	"golang.org/x/net/proxy"
 
 	"github.com/function-materialize/function-materialize/internal/job/trust"
@@ -26,14 +26,14 @@ type Server struct {
 }
 
 // connect rereads the password and the certificates, which may have been rotated.
-func (s Server) connect(ctx context.Context) (*pgx.Conn, error) {
-	// With sslmode=disable pgx has no second way to try, so TLSConfig alone decides.
-	config, err := pgx.ParseConfig("user=mz_system dbname=materialize host=unset sslmode=disable application_name=function-materialize-setup")
+// It uses pgconn alone, since the rest of pgx would add megabytes to every Job.
+func (s Server) connect(ctx context.Context) (*pgconn.PgConn, error) {
+	// With sslmode=disable pgconn has no second way to try, so TLSConfig alone decides.
+	config, err := pgconn.ParseConfig("user=mz_system dbname=materialize host=unset sslmode=disable application_name=function-materialize-setup")
 	if err != nil {
 		return nil, fmt.Errorf("cannot configure the connection: %w", err)
 	}
 	config.Host, config.Port, config.ConnectTimeout = s.Host, s.Port, connectTimeout
-	config.DefaultQueryExecMode = pgx.QueryExecModeExec
 	if trust.Proxy("ALL_PROXY") != nil {
 		config.DialFunc = proxy.Dial
 		// Only the proxy may know the name.
@@ -54,5 +54,5 @@ func (s Server) connect(ctx context.Context) (*pgx.Conn, error) {
 		}
 		config.TLSConfig = &tls.Config{RootCAs: trust.Pool(certificates), ServerName: cmp.Or(s.ServerName, s.Host), MinVersion: tls.VersionTLS12}
 	}
-	return pgx.ConnectConfig(ctx, config)
+	return pgconn.ConnectConfig(ctx, config)
 }
