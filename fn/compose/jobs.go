@@ -57,6 +57,8 @@ func (in *Instance) jobPod(args ...string) corev1.PodTemplateSpec {
 		fieldEnv("JOB_NAME", "metadata.labels['"+batchv1.JobNameLabel+"']"),
 		fieldEnv("JOB_UID", "metadata.labels['"+batchv1.ControllerUidLabel+"']"),
 		fieldEnv("POD_NAMESPACE", "metadata.namespace"),
+		// Go would otherwise keep memory for each of the node's cores.
+		{Name: "GOMAXPROCS", Value: "1"},
 	}
 	// No CPU limit: throttling would lengthen the cut-over.
 	c.Resources = corev1.ResourceRequirements{

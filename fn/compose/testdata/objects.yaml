@@ -346,7 +346,7 @@ metadata:
     materialize.cloud/mz-resource-id: "0123456789"
     materialize.cloud/organization-name: main
     materialize.cloud/organization-namespace: ns
-  name: mz0123456789-handoff-1-8cf670f2
+  name: mz0123456789-handoff-1-b1a0b8a7
   namespace: ns
 spec:
   backoffLimit: 2147483647
@@ -390,6 +390,8 @@ spec:
             fieldRef:
               apiVersion: v1
               fieldPath: metadata.namespace
+        - name: GOMAXPROCS
+          value: "1"
         image: job
         name: job
         resources:
