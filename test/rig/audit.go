@@ -28,9 +28,11 @@ rules:
 
 // A Request is one call that a ServiceAccount, such as Crossplane's or a Job's, made to the API server.
 type Request struct {
-	Time time.Time `json:"stageTimestamp"`
-	Verb string    `json:"verb"`
-	User struct {
+	// Time is when it was answered.
+	Time     time.Time `json:"stageTimestamp"`
+	Received time.Time `json:"requestReceivedTimestamp"`
+	Verb     string    `json:"verb"`
+	User     struct {
 		Name string `json:"username"`
 	} `json:"user"`
 	Object struct {

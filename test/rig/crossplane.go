@@ -8,6 +8,7 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"strconv"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -61,6 +62,9 @@ func (r *Rig) startCrossplane(ctx context.Context) error {
 	}
 	if !r.options.StockBreaker {
 		args = append(args, "--circuit-breaker-refill-rate", "30")
+	}
+	if r.options.Workers > 0 {
+		args = append(args, "--max-concurrent-reconciles", strconv.Itoa(r.options.Workers))
 	}
 	r.CrossplaneMetrics = "http://" + net.JoinHostPort(loopback, ports[0]) + "/metrics"
 	r.Crossplane, err = r.run("crossplane-core", []string{"KUBECONFIG=" + kubeconfig, "HOME=" + r.path("crossplane")}, args...)

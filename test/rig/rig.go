@@ -36,6 +36,8 @@ type Options struct {
 	// StockBreaker leaves Crossplane's circuit breaker as it ships. Otherwise it
 	// refills faster, as here a rollout has in seconds the events of many minutes.
 	StockBreaker bool
+	// Workers limits how many passes Crossplane runs at once. Zero leaves its default.
+	Workers int
 	// OwnerRights makes the API server check the right to set an owner reference,
 	// as OpenShift does. It learns of new kinds every 30 s, so the start takes longer.
 	OwnerRights bool
@@ -158,6 +160,9 @@ func (r *Rig) Stop() {
 func (r *Rig) Kubectl(ctx context.Context, args ...string) (string, error) {
 	return output(ctx, "kubectl", append([]string{"--kubeconfig", r.Kubeconfig, "--cache-dir", r.path("kubectl")}, args...)...)
 }
+
+// Processes returns the control plane's programs and the function.
+func (r *Rig) Processes() []*process.Process { return slices.Clone(r.processes) }
 
 func (r *Rig) path(parts ...string) string {
 	return filepath.Join(append([]string{r.Dir}, parts...)...)
