@@ -40,6 +40,8 @@ const (
 	LabelOrganizationName      = Group + "/organization-name"
 	LabelOrganizationNamespace = Group + "/organization-namespace"
 	LabelResourceID            = Group + "/mz-resource-id"
+	// LabelSynced is on every Secret that the Secrets Store CSI driver has written.
+	LabelSynced = "secrets-store.csi.k8s.io/managed"
 	// LabelName is what the Services select on.
 	LabelName = Group + "/name"
 	// LabelApp is the component.

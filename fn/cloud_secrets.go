@@ -8,16 +8,13 @@ import (
 	"github.com/function-materialize/function-materialize/fn/wire"
 )
 
-// labelSynced is on every Secret that the Secrets Store CSI driver has written.
-const labelSynced = "secrets-store.csi.k8s.io/managed"
-
 // providerHasSynced reports whether the backend Secret can be read. Without a provider it always can.
 func (p *pass) providerHasSynced() bool {
 	if p.xr.Spec.BackendSecretProvider == nil {
 		return true
 	}
 	secret := p.backend.secret
-	if secret.Exists() && secret.Label(labelSynced) == "" {
+	if secret.Exists() && secret.Label(api.LabelSynced) == "" {
 		p.freeze(api.ReasonSecretTaken, "Secret %q was not written by the Secrets Store CSI driver, which would overwrite it. Give spec.backendSecretName a new name, or unset spec.backendSecretProvider.", secret.Name())
 	}
 	return secret.Exists() && !p.frozen

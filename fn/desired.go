@@ -4,8 +4,6 @@ import (
 	"maps"
 	"strings"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
 	"github.com/function-materialize/function-materialize/api"
 	"github.com/function-materialize/function-materialize/fn/wire"
 )
@@ -24,6 +22,13 @@ func (p *pass) put(typed any) wire.Object {
 	o.Delete("status")
 	p.desired[o.Key()] = o
 	return o
+}
+
+// onlyOver makes an apply conditional. A rendering is applied by nobody, so it stays clean.
+func (p *pass) onlyOver(o, observed wire.Object) {
+	if p.xr.stored() {
+		o.OnlyOver(observed)
+	}
 }
 
 // hold keeps objects, given as "Kind/name", as they are, unless something puts them.
@@ -79,8 +84,10 @@ func (p *pass) reclaimLeaks() {
 
 // decorate lays spec.commonMetadata under each object's own.
 func (p *pass) decorate() {
-	var common metav1.ObjectMeta
-	p.in.Decorate(&common)
+	var common api.Metadata
+	if p.in.Spec.CommonMetadata != nil {
+		common = *p.in.Spec.CommonMetadata
+	}
 	for key, o := range p.desired {
 		if p.frozen {
 			// The spec cannot say what to add, and leaving it out would remove it.

@@ -92,3 +92,56 @@ func TestDigestSkipsNoVersionCheck(t *testing.T) {
 		t.Errorf("-want +got:\n%s", diff)
 	}
 }
+
+func TestNamingAComposedObjectKeepsIt(t *testing.T) {
+	id := serving(t).status().Record.Identity
+	cases := map[string]struct{ before, after, key string }{
+		"Account":    {after: `serviceAccountName: main`, key: "serviceaccount-main"},
+		"Parameters": {`systemParameters: {max_tables: 9}`, `{systemParameters: null, systemParameterConfigmapName: ` + id.Name("system-params") + `}`, "configmap-" + id.Name("system-params")},
+	}
+	for name, tc := range cases {
+		t.Run(name, func(t *testing.T) {
+			c := serving(t, tc.before)
+			c.edit(tc.after, upgrade)
+			c.settle()
+			c.report(2, api.ReadyToPromote)
+			if c.report(2, api.IsLeader); c.status().ActiveGeneration != 2 || !c.objects[tc.key].Exists() {
+				t.Errorf("generation %d serves, with %v", c.status().ActiveGeneration, c.refs)
+			}
+		})
+	}
+}
+
+func TestVersionStatedLaterIsChecked(t *testing.T) {
+	const untagged, stated = `environmentdImageRef: materialize/environmentd:custom`, `environmentdVersion: v26.99.0`
+	cases := map[string]func(*testing.T) *cluster{
+		"WhileServing": func(t *testing.T) *cluster {
+			t.Helper()
+			c := serving(t, untagged)
+			c.edit(stated)
+			c.settle()
+			return c
+		},
+		"WhileACandidate": func(t *testing.T) *cluster {
+			t.Helper()
+			c := serving(t)
+			c.edit(untagged)
+			c.settle()
+			c.edit(stated)
+			c.settle()
+			c.report(2, api.ReadyToPromote)
+			c.edit(`suspend: true`, `{environmentdVersion: null}`, upgrade)
+			c.report(2, api.IsLeader)
+			return c
+		},
+	}
+	for name, prepare := range cases {
+		t.Run(name, func(t *testing.T) {
+			c := prepare(t)
+			c.edit(`{environmentdVersion: null, suspend: false}`, upgrade)
+			if c.settle(); c.status().Version != "v26.99.0" || c.status().Reason != api.ReasonUpgradeRefused {
+				t.Errorf("got %s at %s", c.status().Reason, c.status().Version)
+			}
+		})
+	}
+}

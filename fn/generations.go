@@ -92,6 +92,7 @@ func (p *pass) composeGenerations() {
 	for _, role := range rollout.Roles(p.record, p.facts.Generations) {
 		g := &role.Generation
 		p.hold(g.Uses...)
+		p.hold("ServiceAccount/" + g.ServiceAccount)
 		s := p.snapshotOf(g)
 		if s == "" {
 			p.holdGeneration(role)
@@ -139,8 +140,7 @@ func (p *pass) holdGeneration(role rollout.Role) {
 	}
 	p.holdWhere(func(o wire.Object) bool {
 		_, n := api.ParseGenerationName(o.Name())
-		inlineFiles := n == 0 && o.Kind() == "ConfigMap" && o.Get("immutable").GetBoolValue()
-		return n == role.Number && o.Kind() != "Job" || inlineFiles
+		return n == role.Number && o.Kind() != "Job"
 	})
 }
 

@@ -3,7 +3,6 @@ package fn
 import (
 	"fmt"
 	"math"
-	"strconv"
 	"strings"
 	"time"
 
@@ -19,8 +18,6 @@ import (
 
 const (
 	defaultTimeout = 24 * time.Hour
-	// maxGeneration keeps every name within 63 characters.
-	maxGeneration = 999_999_999
 	// maxErrors keeps a condition readable.
 	maxErrors = 5
 )
@@ -42,7 +39,7 @@ func (p *pass) readInput() {
 		p.freeze(api.ReasonInvalidSpec, "%v", p.xr.specErr)
 	} else if !p.frozen {
 		specErrs, warnings := p.in.Validate()
-		p.warn(warnings...)
+		p.advice = append(p.advice, warnings...)
 		p.refuseFields(append(errs, specErrs...))
 	}
 
@@ -58,7 +55,7 @@ func (p *pass) readInput() {
 	p.readSetup()
 	if p.frozen {
 		p.ask.Want = api.Generation{}
-		p.in.Spec = &api.Spec{}
+		p.in.Spec = p.in.JobsSpec()
 		return
 	}
 	p.checkBackendPin()
@@ -94,11 +91,9 @@ func (p *pass) readControls() field.ErrorList {
 		return d
 	}
 	number := func(key string) int64 {
-		text, set := annotations[key]
-		n, err := strconv.ParseInt(strings.TrimSpace(text), 10, 64)
-		if set && (err != nil || n < 0 || n > maxGeneration) {
-			errs = append(errs, field.Invalid(field.NewPath("metadata", "annotations").Key(key), text, "must be a generation number, up to "+strconv.Itoa(maxGeneration)))
-			return 0
+		n, err := api.GenerationIn(annotations, key)
+		if err != nil {
+			errs = append(errs, field.Invalid(field.NewPath("metadata", "annotations").Key(key), annotations[key], err.Error()))
 		}
 		return n
 	}
@@ -153,7 +148,7 @@ func (p *pass) describeWanted() {
 	}
 	for _, g := range record.Generations() {
 		if !g.Committed() && (record.Serving == nil || g.Number != record.Serving.Number) {
-			continue // It has not written to the catalog.
+			continue // It is not known to have written to the catalog. If it has, an older environmentd will not boot.
 		}
 		if err := release.CheckUpgrade(g.Version, p.ask.Want.Version); err != nil {
 			p.refuse(api.ReasonUpgradeRefused, "spec.environmentdImageRef: %v", err)

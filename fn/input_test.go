@@ -2,6 +2,7 @@ package fn_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -190,5 +191,48 @@ func TestBadSecretKeepsANewInstancesService(t *testing.T) {
 	key := wire.Key("Service", c.status().Record.Identity.PublicService())
 	if after := c.contents(); before[key] == "" || after[key] != before[key] {
 		t.Errorf("before: %s\nafter: %s", before[key], after[key])
+	}
+}
+
+func TestBadInputLeavesAJobItsWayToRun(t *testing.T) {
+	const jobs = `{jobs: {image: registry.example.com/mirror:v1, podTemplate: {spec: {nodeSelector: {pool: big}}}}, imagePullSecrets: [{name: pull}]}`
+	cases := map[string]struct {
+		edit string
+		same bool
+	}{
+		"Elsewhere":     {`rolloutStrategy: Yolo`, true},
+		"InItsTemplate": {`jobs: {image: registry.example.com/mirror:v1, podTemplate: {spec: {containers: 7}}}`, false},
+		"InItsImage":    {`jobs: {image: "two words"}`, false},
+	}
+	for name, tc := range cases {
+		t.Run(name, func(t *testing.T) {
+			c := serving(t, jobs)
+			c.edit(upgrade)
+			c.settle()
+			c.report(2, api.ReadyToPromote)
+			before := c.object("Job", "handoff-2")
+			c.edit(tc.edit)
+			delete(c.objects, before.Key())
+			c.settle()
+			after := c.object("Job", "handoff-2")
+			image := after.Item("name", "job", "spec", "template", "spec", "containers").Text("image")
+			if tc.same && after.Name() != before.Name() || !tc.same && image != "function-materialize" {
+				t.Errorf("Job %s came back as %s, with the image %q", before.Name(), after.Name(), image)
+			}
+		})
+	}
+}
+
+func TestAdviceOnInputCrowdsOutNoOtherWarning(t *testing.T) {
+	c := serving(t)
+	var unknown []string
+	for i := range 30 {
+		unknown = append(unknown, fmt.Sprint("nonsense", i, ": 1"))
+	}
+	c.input = c.parse(strings.Join(unknown, "\n"))
+	c.setSecret(api.SecretKeyLicense, licenseKey(anyEnvironment, c.now.AddDate(0, 0, 3)))
+	c.settle()
+	if warnings := c.status().Warnings; len(warnings) != 20 || !strings.Contains(warnings[0], "expires on") {
+		t.Errorf("got %q", warnings)
 	}
 }

@@ -41,6 +41,8 @@ type pass struct {
 	ask      rollout.Request
 	facts    rollout.Facts
 	decision rollout.Decision
+	// recordChanges means that the decision's record is not the stored one.
+	recordChanges bool
 	// record is the one that objects follow: the stored one, never the one being written.
 	record *api.Record
 
@@ -49,7 +51,9 @@ type pass struct {
 	status  api.Status
 	// trouble is what needs the owner outside the rollout itself.
 	trouble *rollout.Hold
-	errs    []error
+	// advice holds warnings about the spec and the settings. There can be many, so they yield to the rest.
+	advice []string
+	errs   []error
 }
 
 func (f *Function) run(req *fnv1.RunFunctionRequest) (*fnv1.RunFunctionResponse, error) {
@@ -88,6 +92,7 @@ func (p *pass) decide() {
 	record := *p.xr.record()
 	record.Identity = p.in.Identity
 	p.decision = rollout.Next(&record, p.ask, p.facts)
+	p.recordChanges = !equality.Semantic.DeepEqual(p.xr.Status.Record, &p.decision.Record)
 
 	// A resource that was never stored can race with nothing, so one pass both
 	// decides and acts. That is how crossplane render shows a new instance.
@@ -102,7 +107,7 @@ func (p *pass) compose() {
 	// Crossplane writes status last, and not at all once an object is refused. So that
 	// no such object can hold up a timeout or a commit, a pass that changes the record
 	// creates nothing, and after an aborted pass it changes nothing either.
-	recording := p.xr.stored() && !equality.Semantic.DeepEqual(p.xr.Status.Record, &p.decision.Record)
+	recording := p.xr.stored() && p.recordChanges
 	if p.decision.Recovered && p.xr.stored() || recording && p.xr.aborted() {
 		p.holdAll()
 		return
@@ -157,6 +162,6 @@ func (p *pass) noteTrouble(hold *rollout.Hold) {
 	}
 }
 
-func (p *pass) warn(warnings ...string) {
-	p.status.Warnings = append(p.status.Warnings, warnings...)
+func (p *pass) warn(warning string) {
+	p.status.Warnings = append(p.status.Warnings, warning)
 }

@@ -5,11 +5,9 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"net/url"
+	"regexp"
 	"strconv"
 	"strings"
-
-	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/function-materialize/function-materialize/api"
 	"github.com/function-materialize/function-materialize/fn/wire"
@@ -21,12 +19,10 @@ import (
 // of the data, or on the catalog that an earlier mistake left behind, catches
 // up like any other, and the leader API cannot tell the difference.
 
-func (p *pass) pinName() string { return p.in.Identity.Name("backend-pin") }
-
 // pinned returns where g's backends are: as pinned once it may hold the data,
 // else as its Secret says now.
 func (p *pass) pinned(g *api.Generation, settled bool) string {
-	stored, _ := secretValue(p.find("v1", "Secret", p.pinName()), strconv.FormatInt(g.Number, 10))
+	stored, _ := secretValue(p.find("v1", "Secret", p.in.Identity.BackendPin()), strconv.FormatInt(g.Number, 10))
 	if stored != "" && settled {
 		return stored
 	}
@@ -47,22 +43,15 @@ func (p *pass) composeBackendPin() {
 	data := map[string][]byte{}
 	for _, g := range p.record.Generations() {
 		uncommitted := p.record.Candidate != nil && p.record.Candidate.Number == g.Number && !g.Committed()
-		if g.BackendSecret == "" {
-			continue
-		}
 		if location := p.pinned(&g, !uncommitted); location != "" {
 			data[strconv.FormatInt(g.Number, 10)] = []byte(location)
 		}
 	}
 	// Until something has led there is nothing to remember, and a rendering holds no Secret.
-	if len(data) == 0 || p.record.Serving == nil && !p.objects.exists(wire.Key("Secret", p.pinName())) {
+	if len(data) == 0 || p.record.Serving == nil && !p.objects.exists(wire.Key("Secret", p.in.Identity.BackendPin())) {
 		return
 	}
-	p.put(&corev1.Secret{
-		TypeMeta:   metav1.TypeMeta{APIVersion: "v1", Kind: "Secret"},
-		ObjectMeta: metav1.ObjectMeta{Name: p.pinName(), Namespace: p.xr.Namespace, Labels: p.in.Labels()},
-		Data:       data,
-	})
+	p.put(p.in.BackendPin(data))
 }
 
 // location returns a fingerprint of where a backend Secret points, or nothing without both URLs.
@@ -78,12 +67,16 @@ func (p *pass) location(secret wire.Object) string {
 	return hex.EncodeToString(mac.Sum(nil))
 }
 
+// credentials are cut out before parsing, since net/url refuses many a password that is not escaped.
+var credentials = regexp.MustCompile(`^([^/]*//)[^/?#]*@`)
+
 // place returns the part of a backend URL that says where the data is, and
 // nothing of how to get at it, so that credentials can be rotated.
 func place(address string) string {
-	u, err := url.Parse(strings.TrimSpace(address))
+	address = credentials.ReplaceAllString(strings.TrimSpace(address), "$1")
+	u, err := url.Parse(address)
 	if err != nil {
-		return ""
+		return address // Then any change counts as a move.
 	}
 	parts := []string{strings.TrimSuffix(strings.ToLower(u.Host), ":5432"), strings.Trim(u.Path, "/")}
 	query := u.Query()

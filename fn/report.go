@@ -3,7 +3,6 @@ package fn
 import (
 	"cmp"
 	"fmt"
-	"slices"
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -47,7 +46,8 @@ func (p *pass) fillStatus() {
 		p.warn(fmt.Sprintf("Generation %d led on another catalog, and a leader deletes the clusterd of lower generations. If those of generation %d are gone, restart its environmentd, which makes them again: kubectl -n %s delete pod %s",
 			record.LedUnasked, g.Number, p.xr.Namespace, record.Identity.Pod(g.Number)))
 	}
-	s.Warnings = slices.Clip(s.Warnings[:min(len(s.Warnings), maxWarnings)])
+	s.Warnings = append(s.Warnings, p.advice...)
+	s.Warnings = s.Warnings[:min(len(s.Warnings), maxWarnings)]
 }
 
 // blocker returns what needs the owner, or nil.

@@ -9,20 +9,11 @@ import (
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/structpb"
-	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/function-materialize/function-materialize/api"
 	"github.com/function-materialize/function-materialize/fn/rollout"
 	"github.com/function-materialize/function-materialize/fn/wire"
-)
-
-// How soon Crossplane calls again if no event makes it. It may drop any event.
-const (
-	ttlActing  = time.Second
-	ttlPolling = 3 * time.Second
-	ttlWaiting = 15 * time.Second
-	ttlSettled = 10 * time.Minute
 )
 
 func (p *pass) respond() (*fnv1.RunFunctionResponse, error) {
@@ -39,13 +30,18 @@ func (p *pass) respond() (*fnv1.RunFunctionResponse, error) {
 	if p.decision.Service.Serving {
 		rsp.Desired.Composite.Ready = fnv1.Ready_READY_TRUE
 	}
-	setConditions(rsp, conditions...)
 	p.announce(rsp)
+	p.conclude(rsp, conditions)
+	return rsp, nil
+}
+
+// conclude sets the conditions, and tells the observer where the instance stands.
+func (p *pass) conclude(rsp *fnv1.RunFunctionResponse, conditions []metav1.Condition) {
+	setConditions(rsp, conditions...)
 	if p.options.Observe != nil {
 		p.status.Conditions = conditions
 		p.options.Observe(&p.xr.Materialize, &p.status)
 	}
-	return rsp, nil
 }
 
 // responseWith adds our objects and status to what earlier steps desire.
@@ -87,9 +83,7 @@ func (p *pass) askAgain() *fnv1.RunFunctionResponse {
 // touchNothing stops the pipeline. Any other answer would replace the refs,
 // which are the only evidence of what a restore has yet to bring.
 func (p *pass) touchNothing(hold *rollout.Hold) *fnv1.RunFunctionResponse {
-	rsp := fatal(p.req, errors.New(hold.Message))
-	setConditions(rsp, unmanaged(hold)...)
-	return rsp
+	return p.unmanaged(fatal(p.req, errors.New(hold.Message)), hold)
 }
 
 // leaveToOperator composes nothing for a resource that Materialize's operator still manages.
@@ -100,16 +94,17 @@ func (p *pass) leaveToOperator() *fnv1.RunFunctionResponse {
 	}
 	rsp := p.responseWith(wire.Object{}, ttlSettled)
 	rsp.Desired.Composite.Ready = fnv1.Ready_READY_FALSE
-	setConditions(rsp, unmanaged(hold)...)
-	return rsp
+	return p.unmanaged(rsp, hold)
 }
 
-func unmanaged(hold *rollout.Hold) []metav1.Condition {
-	return []metav1.Condition{
+func (p *pass) unmanaged(rsp *fnv1.RunFunctionResponse, hold *rollout.Hold) *fnv1.RunFunctionResponse {
+	p.status.Phase, p.status.Reason = api.PhaseFailed, hold.Reason
+	p.conclude(rsp, []metav1.Condition{
 		uptodate(rollout.Standing{Phase: api.PhaseFailed, Hold: *hold}),
 		{Type: api.ConditionServing, Status: metav1.ConditionUnknown, Reason: string(hold.Reason)},
 		condition(api.ConditionBlocked, true, hold),
-	}
+	})
+	return rsp
 }
 
 // announce makes one event of each transition. A pass whose status write
@@ -129,40 +124,4 @@ func (p *pass) announce(rsp *fnv1.RunFunctionResponse) {
 			addEvent(rsp, fnv1.Severity_SEVERITY_WARNING, "Advice", warning)
 		}
 	}
-}
-
-func (p *pass) ttl() time.Duration {
-	ttl := ttlSettled
-	switch phase := p.status.Phase; {
-	case phase == api.PhasePromoting && p.blocker() == nil || p.acting():
-		return ttlActing
-	case p.decision.Record.Candidate != nil || phase == api.PhaseApplying || phase == api.PhaseFailed || p.unfinished() ||
-		!p.decision.Service.Serving && phase != api.PhaseHibernated:
-		ttl = ttlWaiting
-		if p.deaf() {
-			ttl = ttlPolling
-		}
-	case p.deaf():
-		ttl = ttlWaiting
-	}
-	if due := p.decision.Due; !due.IsZero() {
-		// Crossplane adds up to a tenth.
-		ttl = min(ttl, max(ttlActing, due.Sub(p.now)/10*9))
-	}
-	return ttl
-}
-
-// acting reports whether this pass leaves work for the next.
-func (p *pass) acting() bool {
-	return p.status.ObservedGeneration != p.xr.Generation || !equality.Semantic.DeepEqual(p.xr.Status.Record, p.status.Record)
-}
-
-// unfinished reports whether an object is still to be created or deleted, or a Job to end.
-func (p *pass) unfinished() bool {
-	for key, o := range p.desired {
-		if observed := p.objects.observed[key]; !observed.Exists() || observed.Dying() || o.Kind() == "Job" && !succeeded(observed) {
-			return true
-		}
-	}
-	return len(p.objects.observed) != len(p.desired)
 }

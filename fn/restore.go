@@ -6,6 +6,7 @@ import (
 
 	"github.com/function-materialize/function-materialize/api"
 	"github.com/function-materialize/function-materialize/fn/rollout"
+	"github.com/function-materialize/function-materialize/fn/wire"
 )
 
 // awaitRestore returns why an instance without a generation in its record is
@@ -23,7 +24,7 @@ func (p *pass) awaitRestore() *rollout.Hold {
 		if p.facts.Generations[n].Origin != nil {
 			continue
 		}
-		if o := p.objects.get("statefulset-" + evidence[n]); o.Exists() && !o.Dying() {
+		if o := p.objects.get(wire.Key("StatefulSet", evidence[n])); o.Exists() && !o.Dying() {
 			return rollout.Blocked(api.ReasonNotMigrated, "StatefulSet %q was not composed by this function. Take it over with kubectl materialize migrate.", o.Name())
 		}
 		// One below the selected generation is fenced, and may have gone while the backup was taken.

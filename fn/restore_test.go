@@ -5,8 +5,10 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"k8s.io/apimachinery/pkg/api/meta"
 
 	"github.com/function-materialize/function-materialize/api"
+	"github.com/function-materialize/function-materialize/fn"
 	"github.com/function-materialize/function-materialize/fn/wire"
 )
 
@@ -187,5 +189,27 @@ func TestAnOldRecordDoesNotEraseTheSignOfACommit(t *testing.T) {
 	c.edit(`environmentdImageRef: materialize/environmentd:v26.30.0`)
 	if c.settle(); !c.object("StatefulSet", "environmentd-2").Exists() {
 		t.Error("a revert deleted a generation that may have fenced the serving one")
+	}
+}
+
+func TestAnInstanceThatIsLeftAloneIsObservedAsBlocked(t *testing.T) {
+	cases := map[api.Reason]func(*cluster){
+		api.ReasonNotMigrated: func(c *cluster) {
+			c.xr.Set(c.parse(`list: [`+api.OperatorFinalizer+`]`).Get("list"), "metadata", "finalizers")
+		},
+		api.ReasonRestoring: func(c *cluster) {
+			c.xr.Set(c.parse(`list: [{kind: StatefulSet, name: mzaaaaaaaaaa-environmentd-3}]`).Get("list"), "spec", "crossplane", "resourceRefs")
+		},
+	}
+	for reason, prepare := range cases {
+		t.Run(string(reason), func(t *testing.T) {
+			c := newCluster(t)
+			var seen api.Status
+			c.fn = fn.New(fn.Options{Observe: func(_ *api.Materialize, status *api.Status) { seen = *status }})
+			prepare(c)
+			if c.pass(); seen.Reason != reason || !meta.IsStatusConditionTrue(seen.Conditions, api.ConditionBlocked) {
+				t.Errorf("got %+v", seen)
+			}
+		})
 	}
 }

@@ -20,7 +20,7 @@ func (p *pass) readSettings() *input.Settings {
 	text, err := wire.Object{Struct: p.req.GetInput()}.JSON()
 	p.check(err)
 	parsed := p.parseSettings(string(text))
-	p.warn(parsed.warnings...)
+	p.advice = append(p.advice, parsed.warnings...)
 	if parsed.err != nil {
 		p.freeze(api.ReasonInvalidSettings, "The Composition's settings are refused: %v", parsed.err)
 		return p.parseSettings("{}").settings

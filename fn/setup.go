@@ -20,7 +20,7 @@ func (p *pass) readSetup() {
 	if len(p.xr.Spec.Setup) == 0 {
 		return
 	}
-	prefix := wire.Key("Job", p.in.Identity.Name("setup")) + "-"
+	prefix := wire.Key("Job", p.in.Identity.Setup()) + "-"
 	for key, job := range p.objects.observed {
 		if report := (api.SetupReport{}); strings.HasPrefix(key, prefix) && readReport(job, &report) {
 			completed = slices.Concat(completed, report.Completed)

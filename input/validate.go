@@ -46,13 +46,13 @@ func (s *Settings) validate() field.ErrorList {
 
 func (s *Settings) validateImages() field.ErrorList {
 	errs := slices.Concat(
-		matches(field.NewPath("operator", "image", "tag"), s.Operator.Image.Tag, tagPattern, "must be an image tag"),
+		valid.Matches(field.NewPath("operator", "image", "tag"), s.Operator.Image.Tag, tagPattern, "must be an image tag"),
 		valid.Image(field.NewPath("job", "image"), s.Job.Image),
 		valid.PullSecrets(field.NewPath("job", "imagePullSecrets"), s.Job.ImagePullSecrets),
 	)
 	tags := s.Console.ImageTagMapOverride
 	for _, key := range slices.Sorted(maps.Keys(tags)) {
-		errs = append(errs, matches(field.NewPath("console", "imageTagMapOverride").Key(key), tags[key], tagPattern, "must be an image tag")...)
+		errs = append(errs, valid.Matches(field.NewPath("console", "imageTagMapOverride").Key(key), tags[key], tagPattern, "must be an image tag")...)
 	}
 	return errs
 }
@@ -84,7 +84,7 @@ func (p *Placement) validate(path *field.Path) field.ErrorList {
 func (c *CloudProvider) validate(path *field.Path) field.ErrorList {
 	errs := append(
 		valid.OneOf(path.Child("type"), c.Type, CloudAWS, "gcp", "azure", "generic", "local", "docker", "mzcompose", "cloudtest"),
-		matches(path.Child("region"), c.Region, regionPattern, "must be letters, digits and hyphens")...)
+		valid.Matches(path.Child("region"), c.Region, regionPattern, "must be letters, digits and hyphens")...)
 	if c.Type == CloudAWS && c.Providers.AWS.AccountID == "" {
 		errs = append(errs, field.Required(path.Child("providers", "aws", "accountID"), "the cloud type is aws"))
 	}
@@ -143,7 +143,7 @@ func (c *Clusters) validate(path *field.Path) field.ErrorList {
 	var errs field.ErrorList
 	for _, name := range slices.Sorted(maps.Keys(c.Sizes)) {
 		at := path.Child("sizes").Key(name)
-		errs = append(errs, matches(at, name, sizeNamePattern, "a size's name must have no quote, backslash or semicolon")...)
+		errs = append(errs, valid.Matches(at, name, sizeNamePattern, "a size's name must have no quote, backslash or semicolon")...)
 		errs = append(errs, c.Sizes[name].validate(at)...)
 	}
 
@@ -172,9 +172,9 @@ func (c *Clusters) validate(path *field.Path) field.ErrorList {
 func (s Size) validate(path *field.Path) field.ErrorList {
 	errs := slices.Concat(
 		valid.Problems(path.Child("scale"), s.Scale, validation.IsInRange(int(s.Scale), 1, 65535)),
-		matches(path.Child("credits_per_hour"), s.CreditsPerHour, decimalPattern, `must be a decimal in quotes, such as "0.25"`),
-		matches(path.Child("memory_limit"), s.MemoryLimit, bytesPattern, "must be a size such as 3881MiB"),
-		matches(path.Child("disk_limit"), s.DiskLimit, bytesPattern, "must be a size such as 7762MiB"),
+		valid.Matches(path.Child("credits_per_hour"), s.CreditsPerHour, decimalPattern, `must be a decimal in quotes, such as "0.25"`),
+		valid.Matches(path.Child("memory_limit"), s.MemoryLimit, bytesPattern, "must be a size such as 3881MiB"),
+		valid.Matches(path.Child("disk_limit"), s.DiskLimit, bytesPattern, "must be a size such as 7762MiB"),
 		valid.Labels(path.Child("selectors"), s.Selectors),
 	)
 	if s.Workers < 1 {
@@ -195,11 +195,4 @@ func (p CIDRPolicy) validate(path *field.Path) field.ErrorList {
 		errs = append(errs, valid.CIDR(path.Child("cidrs").Index(i), cidr)...)
 	}
 	return errs
-}
-
-func matches(path *field.Path, value string, pattern *regexp.Regexp, rule string) field.ErrorList {
-	if pattern.MatchString(value) {
-		return nil
-	}
-	return field.ErrorList{field.Invalid(path, value, rule)}
 }

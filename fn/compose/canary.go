@@ -26,7 +26,7 @@ func (in *Instance) CanaryJob() *batchv1.Job {
 }
 
 // podAsDatabase runs our binary with environmentd's cloud identity, but not its
-// rights in Kubernetes. It takes environmentd's nodes, since those have the cloud's agents.
+// rights in Kubernetes. It takes the nodes that the settings give environmentd, since those have the cloud's agents.
 func (in *Instance) podAsDatabase(args ...string) corev1.PodTemplateSpec {
 	pod := in.jobPod(args...)
 	pod.Spec.ServiceAccountName = in.serviceAccountName()

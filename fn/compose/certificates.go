@@ -14,14 +14,7 @@ const (
 	environmentdTLSSecret   = "environmentd-tls"
 )
 
-// certificate is the part of cert-manager's Certificate that we set.
-type certificate struct {
-	metav1.TypeMeta   `json:",inline"`
-	metav1.ObjectMeta `json:"metadata"`
-
-	Spec certificateSpec `json:"spec"`
-}
-
+// certificateSpec is the part of cert-manager's that we set.
 type certificateSpec struct {
 	SecretName     string               `json:"secretName"`
 	SecretTemplate api.Metadata         `json:"secretTemplate"`
@@ -86,7 +79,7 @@ func (in *Instance) certificates() []Object {
 	return objects
 }
 
-func newCertificate(meta metav1.ObjectMeta, secret string, c api.CertificateSpec, secretLabels map[string]string) *certificate {
+func newCertificate(meta metav1.ObjectMeta, secret string, c api.CertificateSpec, secretLabels map[string]string) *foreign[certificateSpec] {
 	key := privateKey{Algorithm: c.PrivateKeyAlgorithm, Encoding: "PKCS8", RotationPolicy: "Always"}
 	switch key.Algorithm {
 	case api.KeyRSA:
@@ -96,7 +89,7 @@ func newCertificate(meta metav1.ObjectMeta, secret string, c api.CertificateSpec
 	}
 	template := orZero(c.SecretTemplate)
 	template.Labels = merged(template.Labels, secretLabels)
-	return &certificate{
+	return &foreign[certificateSpec]{
 		TypeMeta:   typeMeta("cert-manager.io/v1", "Certificate"),
 		ObjectMeta: meta,
 		Spec: certificateSpec{

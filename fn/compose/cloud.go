@@ -30,7 +30,7 @@ type Binding struct {
 // Use returns the binding as api.Generation.Uses lists it.
 func (b Binding) Use() string { return b.Kind + "/" + b.Name }
 
-// foreign is an object of a kind whose Go types would bring a cloud's SDK with them.
+// foreign is an object of a kind whose Go types would bring a large module with them.
 type foreign[Spec any] struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata"`

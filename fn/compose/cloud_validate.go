@@ -24,31 +24,24 @@ var (
 	providerName  = regexp.MustCompile(`^[-\w]{1,30}$`)
 )
 
-func matches(path *field.Path, value string, pattern *regexp.Regexp, example string) field.ErrorList {
-	if pattern.MatchString(value) {
-		return nil
-	}
-	return field.ErrorList{field.Invalid(path, value, "must be like "+example)}
-}
-
 func (in *Instance) validateCloudIdentity() field.ErrorList {
 	var errs field.ErrorList
 	path, id := specPath.Child("cloudIdentity"), orZero(in.Spec.CloudIdentity)
 	for i, group := range id.SecurityGroupIDs {
-		errs = append(errs, matches(path.Child("securityGroupIds").Index(i), group, securityGroup, "sg-0123456789abcdef0")...)
+		errs = append(errs, valid.Matches(path.Child("securityGroupIds").Index(i), group, securityGroup, "must be like sg-0123456789abcdef0")...)
 	}
 	if eks := id.EKS; eks != nil {
 		errs = slices.Concat(errs,
-			matches(path.Child("eks", "clusterName"), eks.ClusterName, eksCluster, "my-cluster"),
-			matches(path.Child("eks", "roleArn"), eks.RoleArn, iamRole, "arn:aws:iam::ACCOUNT:role/NAME"))
-		if in.Spec.EnvironmentdIamRoleArn != "" || in.Spec.ServiceAccountAnnotations["eks.amazonaws.com/role-arn"] != "" {
-			errs = append(errs, field.Forbidden(path.Child("eks"), "cannot be combined with environmentdIamRoleArn or the annotation eks.amazonaws.com/role-arn"))
+			valid.Matches(path.Child("eks", "clusterName"), eks.ClusterName, eksCluster, "must be like my-cluster"),
+			valid.Matches(path.Child("eks", "roleArn"), eks.RoleArn, iamRole, "must be like arn:aws:iam::ACCOUNT:role/NAME"))
+		if in.Spec.EnvironmentdIamRoleArn != "" || in.Spec.ServiceAccountAnnotations[AnnotationIAMRole] != "" {
+			errs = append(errs, field.Forbidden(path.Child("eks"), "cannot be combined with environmentdIamRoleArn or the annotation "+AnnotationIAMRole))
 		}
 	}
 	if gke := id.GKE; gke != nil {
 		errs = slices.Concat(errs,
-			matches(path.Child("gke", "serviceAccount"), gke.ServiceAccount, googleAccount, "NAME@PROJECT.iam.gserviceaccount.com"),
-			matches(path.Child("gke", "clusterProject"), gke.ClusterProject, googleProject, "my-project"))
+			valid.Matches(path.Child("gke", "serviceAccount"), gke.ServiceAccount, googleAccount, "must be like NAME@PROJECT.iam.gserviceaccount.com"),
+			valid.Matches(path.Child("gke", "clusterProject"), gke.ClusterProject, googleProject, "must be like my-project"))
 		if id.EKS != nil || len(id.SecurityGroupIDs) > 0 {
 			errs = append(errs, field.Forbidden(path.Child("gke"), "cannot be combined with eks or securityGroupIds"))
 		}
@@ -64,7 +57,7 @@ func (in *Instance) validateSecretProvider() field.ErrorList {
 	if provider == nil {
 		return nil
 	}
-	errs := matches(path.Child("provider"), provider.Provider, providerName, "aws, azure, gcp or vault")
+	errs := valid.Matches(path.Child("provider"), provider.Provider, providerName, "must be like aws, azure, gcp or vault")
 	for _, key := range slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(in.RequiredSecretKeys(), maps.Keys(provider.Keys))))) {
 		errs = append(errs, valid.Problems(path.Child("keys"), key, validation.IsConfigMapKey(key))...)
 		if provider.Keys[key] == "" {

@@ -24,17 +24,15 @@ func (in *Instance) Describe() api.Generation {
 	}
 }
 
-// uses lists the shared objects that a generation's pod cannot start without.
+// uses lists the shared objects that a generation's pod cannot start without, besides its account.
 func (in *Instance) uses() []string {
 	var uses []string
 	if in.servesTLS() {
 		uses = append(uses, "Certificate/"+in.Identity.Name(environmentdCertificate))
 	}
-	if in.hasInlineParameters() && in.parametersName() != "" {
-		uses = append(uses, "ConfigMap/"+in.parametersName())
-	}
-	if in.Spec.ServiceAccountName == "" {
-		uses = append(uses, "ServiceAccount/"+in.createdAccount())
+	// The spec may name the one that was composed for an earlier generation.
+	if name := in.parametersName(); name == in.inlineParametersName() {
+		uses = append(uses, "ConfigMap/"+name)
 	}
 	for _, binding := range in.CloudBindings() {
 		uses = append(uses, binding.Use())

@@ -78,7 +78,7 @@ func (in *Instance) environmentdPod(n int64) corev1.PodTemplateSpec {
 		mount(&pod, "license-key", licenseDir, secretVolume(in.Spec.BackendSecretName, api.SecretKeyLicense))
 	}
 	if r.Has(release.ListenersFile) {
-		mount(&pod, "listeners-configmap", listenersDir, configMapVolume(in.listenersName(n), listenersKey))
+		mount(&pod, "listeners-configmap", listenersDir, configMapVolume(in.Identity.Listeners(n), api.ListenersKey))
 	}
 	mountFiles(&pod, in.environmentdFiles(n), orZero(in.Spec.Environmentd).Files)
 

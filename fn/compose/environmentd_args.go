@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/function-materialize/function-materialize/api"
 	"github.com/function-materialize/function-materialize/fn/release"
 	"github.com/function-materialize/function-materialize/input"
 )
@@ -23,7 +24,7 @@ func (in *Instance) environmentdArgs(n int64, r release.Release) []string {
 		f.set("internal-http-listen-addr", listenAddress(ports.InternalHTTP))
 		return f
 	}
-	f.set("listeners-config-path", listenersDir+"/"+listenersKey)
+	f.set("listeners-config-path", listenersDir+"/"+api.ListenersKey)
 	if in.authenticator().UsesPassword() {
 		f.set(parameterFlag, "enable_password_auth=true")
 	}
@@ -64,7 +65,7 @@ func (in *Instance) generatedArgs(n int64, r release.Release) flags {
 		f.optional("sentry-environment", args.SentryEnvironment)
 		f.set("sentry-tag", "region="+id.Region)
 	}
-	f.set("persist-pubsub-url", httpURL(false, in.pubsubName(n), pubsub))
+	f.set("persist-pubsub-url", httpURL(false, in.Identity.PersistPubsub(n), pubsub))
 	f.set("internal-persist-pubsub-listen-addr", listenAddress(pubsub))
 	f.set("deploy-generation", decimal(n))
 	f.optional("internal-console-redirect-url", args.InternalConsoleProxyURL)

@@ -21,11 +21,7 @@ func configMap(meta metav1.ObjectMeta, data map[string]string) *corev1.ConfigMap
 
 // environmentdFiles belongs to one generation, so it lives exactly as long as that does.
 func (in *Instance) environmentdFiles(n int64) *corev1.ConfigMap {
-	files := orZero(in.Spec.Environmentd).Files
-	if len(files) == 0 {
-		return nil
-	}
-	return filesConfigMap(in.generationMeta(in.Identity.Environmentd(n), n), files)
+	return filesConfigMap(in.generationMeta(in.Identity.Environmentd(n), n), orZero(in.Spec.Environmentd).Files)
 }
 
 // filesConfigMap is named after its owner and its content, so that new content replaces the pods.

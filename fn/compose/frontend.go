@@ -102,9 +102,6 @@ func (in *Instance) Endpoints(serving api.Generation) *api.Endpoints {
 }
 
 func (in *Instance) frontEndFiles(f *frontEnd) *corev1.ConfigMap {
-	if len(f.Files) == 0 {
-		return nil
-	}
 	return filesConfigMap(in.componentMeta(f.app, f.name), f.Files)
 }
 

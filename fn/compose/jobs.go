@@ -38,7 +38,7 @@ func (in *Instance) addSystemLogin(pod *corev1.PodSpec, g api.Generation) {
 	args := (*flags)(&pod.Containers[0].Args)
 	if g.Authenticator.UsesPassword() {
 		args.set("password-file", passwordDir+"/"+api.SecretKeyPassword)
-		mount(pod, "password", passwordDir, optional(cmp.Or(g.PasswordSecret, g.BackendSecret), api.SecretKeyPassword))
+		mount(pod, "password", passwordDir, optional(g.PasswordSecret, api.SecretKeyPassword))
 	}
 	if g.TLS {
 		args.set("trust-dir", trustDir)
@@ -66,13 +66,13 @@ func (in *Instance) jobPod(args ...string) corev1.PodTemplateSpec {
 		Limits:   corev1.ResourceList{corev1.ResourceMemory: resource.MustParse("256Mi")},
 	}
 	pod := in.batchPod(c)
-	pod.Spec.ServiceAccountName = in.jobsName()
+	pod.Spec.ServiceAccountName = in.Identity.Handoff()
 	pod.Spec.AutomountServiceAccountToken = new(true)
 	pod.Spec.ImagePullSecrets = pullSecrets(in.Settings.Job.ImagePullSecrets, in.Spec.ImagePullSecrets)
 	return pod
 }
 
-// batchPod tolerates what environmentd does, so that it has a node even where all are tainted.
+// batchPod has the settings' tolerations for environmentd, so that it has a node even where all are tainted.
 func (in *Instance) batchPod(c corev1.Container) corev1.PodTemplateSpec {
 	return corev1.PodTemplateSpec{
 		ObjectMeta: metav1.ObjectMeta{Labels: in.componentLabels(c.Name)},

@@ -7,8 +7,6 @@ import (
 	"github.com/function-materialize/function-materialize/fn/release"
 )
 
-const listenersKey = "listeners.json"
-
 // Who may log in: ordinary users, built-in ones such as mz_system, or both.
 const (
 	rolesNormal   = "Normal"
@@ -47,8 +45,6 @@ type route struct {
 	Roles   string `json:"allowed_roles,omitempty"`
 }
 
-func (in *Instance) listenersName(n int64) string { return in.Identity.GenerationName("listeners", n) }
-
 func (in *Instance) listenersConfigMap(n int64) *corev1.ConfigMap {
 	var file []byte
 	if in.release().Has(release.RolesPerRoute) {
@@ -61,7 +57,7 @@ func (in *Instance) listenersConfigMap(n int64) *corev1.ConfigMap {
 	} else {
 		file = toJSON(listeners(in, "0.147.0", func(roles string) bool { return roles != "" }))
 	}
-	return configMap(in.generationMeta(in.listenersName(n), n), map[string]string{listenersKey: string(file)})
+	return configMap(in.generationMeta(in.Identity.Listeners(n), n), map[string]string{api.ListenersKey: string(file)})
 }
 
 // listeners lays out either schema. open encodes a route for some roles, or a closed one for none.

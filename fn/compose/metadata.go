@@ -52,14 +52,6 @@ func (in *Instance) componentMeta(app, name string) metav1.ObjectMeta {
 	return metav1.ObjectMeta{Name: name, Namespace: in.Namespace, Labels: in.componentLabels(app)}
 }
 
-// Decorate adds spec.commonMetadata to an object. The object's own entries win.
-func (in *Instance) Decorate(o metav1.Object) {
-	if common := in.Spec.CommonMetadata; common != nil {
-		o.SetLabels(merged(common.Labels, o.GetLabels()))
-		o.SetAnnotations(merged(common.Annotations, o.GetAnnotations()))
-	}
-}
-
 // merged returns a new map in which later layers win, or nil when it would be empty.
 func merged(layers ...map[string]string) map[string]string {
 	all := map[string]string{}

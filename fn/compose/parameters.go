@@ -17,11 +17,13 @@ func (in *Instance) hasInlineParameters() bool {
 	return len(raw) > 0 && string(raw) != "null"
 }
 
+func (in *Instance) inlineParametersName() string { return in.Identity.Name("system-params") }
+
 // parametersName names the ConfigMap of system parameters that environmentd follows, if any.
 func (in *Instance) parametersName() string {
 	name := in.Spec.SystemParameterConfigmapName
 	if in.hasInlineParameters() {
-		name = in.Identity.Name("system-params")
+		name = in.inlineParametersName()
 	}
 	if name == "" || !in.release().Has(release.SystemParameterFile) {
 		return ""
@@ -32,7 +34,7 @@ func (in *Instance) parametersName() string {
 // parametersConfigMap has a fixed name, so that an edit applies live.
 func (in *Instance) parametersConfigMap() *corev1.ConfigMap {
 	parameters, _ := in.inlineParameters() // Validate reports the error.
-	return configMap(in.meta(in.Identity.Name("system-params")), map[string]string{parametersKey: string(toJSON(parameters))})
+	return configMap(in.meta(in.inlineParametersName()), map[string]string{parametersKey: string(toJSON(parameters))})
 }
 
 // inlineParameters keeps numbers as they are written. A null parameter is unset.

@@ -12,6 +12,9 @@ import (
 	"github.com/function-materialize/function-materialize/input"
 )
 
+// AnnotationIAMRole gives a ServiceAccount a role in AWS.
+const AnnotationIAMRole = "eks.amazonaws.com/role-arn"
+
 func (in *Instance) serviceAccountName() string {
 	return cmp.Or(in.Spec.ServiceAccountName, in.createdAccount())
 }
@@ -22,7 +25,7 @@ func (in *Instance) serviceAccount() *corev1.ServiceAccount {
 	role := cmp.Or(in.Spec.EnvironmentdIamRoleArn, in.Settings.Operator.CloudProvider.Providers.AWS.IAM.Roles.Environment)
 	// AWS's SDKs would prefer this role to Pod Identity.
 	if in.Identity.Cloud == input.CloudAWS && role != "" && in.cloudIdentity().EKS == nil {
-		annotations = merged(annotations, map[string]string{"eks.amazonaws.com/role-arn": role})
+		annotations = merged(annotations, map[string]string{AnnotationIAMRole: role})
 	}
 	return &corev1.ServiceAccount{
 		TypeMeta: typeMeta("v1", "ServiceAccount"),
@@ -63,15 +66,12 @@ func (in *Instance) roleBinding(live []api.Generation) *rbacv1.RoleBinding {
 	return in.bindingOf(in.Name, slices.Compact(accounts)...)
 }
 
-// jobsName names the Jobs' ServiceAccount, Role and RoleBinding.
-func (in *Instance) jobsName() string { return in.Identity.Name(handoff) }
-
 func (in *Instance) jobsServiceAccount() *corev1.ServiceAccount {
-	return &corev1.ServiceAccount{TypeMeta: typeMeta("v1", "ServiceAccount"), ObjectMeta: in.meta(in.jobsName())}
+	return &corev1.ServiceAccount{TypeMeta: typeMeta("v1", "ServiceAccount"), ObjectMeta: in.meta(in.Identity.Handoff())}
 }
 
 func (in *Instance) jobsRoleBinding() *rbacv1.RoleBinding {
-	return in.bindingOf(in.jobsName(), in.jobsName())
+	return in.bindingOf(in.Identity.Handoff(), in.Identity.Handoff())
 }
 
 // JobsRole lets the Jobs report on these Jobs, watch these pods and move the public Service.
@@ -87,7 +87,7 @@ func (in *Instance) JobsRole(jobs, pods []string) *rbacv1.Role {
 	allow(rule("batch", []string{"get", "list", "watch", "patch"}, "jobs"), jobs...)
 	allow(rule("", []string{"get", "list", "watch"}, "pods"), pods...)
 	allow(rule("", []string{"get", "patch"}, "services"), in.Identity.PublicService())
-	return in.roleOf(in.jobsName(), rules)
+	return in.roleOf(in.Identity.Handoff(), rules)
 }
 
 func rule(group string, verbs []string, resources ...string) rbacv1.PolicyRule {

@@ -31,12 +31,8 @@ func (in *Instance) generationService(n int64) *corev1.Service {
 	return s
 }
 
-func (in *Instance) pubsubName(n int64) string {
-	return in.Identity.GenerationName("persist-pubsub", n)
-}
-
 func (in *Instance) pubsubService(n int64) *corev1.Service {
-	s := service(in.meta(in.pubsubName(n)), in.Identity.Environmentd(n), []corev1.ServicePort{servicePort("grpc", in.ports().PersistPubsub)})
+	s := service(in.meta(in.Identity.PersistPubsub(n)), in.Identity.Environmentd(n), []corev1.ServicePort{servicePort("grpc", in.ports().PersistPubsub)})
 	s.Spec.ClusterIP = corev1.ClusterIPNone
 	return s
 }

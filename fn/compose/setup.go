@@ -46,7 +46,7 @@ func (in *Instance) SetupJob(serving api.Generation) (*batchv1.Job, *corev1.Conf
 		*args = append(*args, scriptsDir+"/"+script.Name)
 	}
 	mount(&pod.Spec, scriptsVolume, scriptsDir, corev1.VolumeSource{Projected: scripts})
-	return in.persistentJob(in.Identity.Name(setup), pod), inline
+	return in.persistentJob(in.Identity.Setup(), pod), inline
 }
 
 // inlineScripts is named after its content, so that a fix does not wait for a kubelet's sync.
@@ -60,7 +60,7 @@ func (in *Instance) inlineScripts() *corev1.ConfigMap {
 	if len(data) == 0 {
 		return nil
 	}
-	return configMap(in.meta(in.Identity.Name(setup)+"-"+shortDigest(data)), data)
+	return configMap(in.meta(in.Identity.Setup()+"-"+shortDigest(data)), data)
 }
 
 // scriptSource is optional: the Job says what is missing, and needs nothing of a finished script.

@@ -22,11 +22,9 @@ func (in *Instance) validateSetup() field.ErrorList {
 	inline := 0
 	for i, script := range scripts {
 		errs = append(errs, validateScript(path.Index(i), script)...)
-		if slices.ContainsFunc(scripts[:i], func(earlier api.Script) bool { return earlier.Name == script.Name }) {
-			errs = append(errs, field.Duplicate(path.Index(i).Child("name"), script.Name))
-		}
 		inline += len(script.SQL)
 	}
+	errs = append(errs, repeats(path, "name", scripts, func(s api.Script) string { return s.Name })...)
 	if inline > api.MaxInlineSQL {
 		errs = append(errs, field.Forbidden(path, fmt.Sprintf("inline SQL may take %d KiB in all; move scripts to ConfigMaps", api.MaxInlineSQL>>10)))
 	}

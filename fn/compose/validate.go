@@ -22,6 +22,7 @@ func (in *Instance) Validate() (errs field.ErrorList, warnings []string) {
 	errs = slices.Concat(
 		valid.Problems(field.NewPath("metadata", "name"), in.Name, validation.IsValidLabelValue(in.Name)),
 		in.validateImage(),
+		in.validateAuthenticator(),
 		in.validateReferences(),
 		in.validateMetadata(),
 		in.validateParameters(),
@@ -31,6 +32,7 @@ func (in *Instance) Validate() (errs field.ErrorList, warnings []string) {
 		valid.Certificate(specPath.Child("internalCertificateSpec"), new(in.internalCertificate())),
 		validateClusterd(specPath.Child(clusterd), orZero(s.Clusterd)),
 		in.validatePods(),
+		in.validateJobs(),
 		in.validateCloudIdentity(),
 		in.validateSecretProvider(),
 		in.validateSetup(),
@@ -50,11 +52,14 @@ var authenticatorGates = map[api.Authenticator]release.Gate{
 }
 
 func (in *Instance) validateImage() field.ErrorList {
-	r, err := release.Parse(in.Spec.EnvironmentdImageRef, in.Spec.EnvironmentdVersion)
-	if err != nil {
+	if _, err := release.Parse(in.Spec.EnvironmentdImageRef, in.Spec.EnvironmentdVersion); err != nil {
 		return field.ErrorList{field.Invalid(specPath.Child("environmentdImageRef"), in.Spec.EnvironmentdImageRef, err.Error())}
 	}
-	path, kind := specPath.Child("authenticatorKind"), in.authenticator()
+	return nil
+}
+
+func (in *Instance) validateAuthenticator() field.ErrorList {
+	path, kind, r := specPath.Child("authenticatorKind"), in.authenticator(), in.release()
 	if gate, gated := authenticatorGates[kind]; gated && !r.Has(gate) {
 		return field.ErrorList{field.Invalid(path, string(kind), fmt.Sprintf("needs %s or later, and the image is %s", gate, r.Version()))}
 	}
@@ -68,8 +73,6 @@ func (in *Instance) validateReferences() field.ErrorList {
 		valid.Name(specPath.Child("balancerdConfigmapName"), s.BalancerdConfigmapName),
 		valid.Name(specPath.Child("systemParameterConfigmapName"), s.SystemParameterConfigmapName),
 		valid.Name(specPath.Child("serviceAccountName"), s.ServiceAccountName),
-		valid.PullSecrets(specPath.Child("imagePullSecrets"), s.ImagePullSecrets),
-		valid.Image(specPath.Child("jobs", "image"), orZero(s.Jobs).Image),
 	)
 	if s.BackendSecretName == "" {
 		errs = append(errs, field.Required(specPath.Child("backendSecretName"), ""))

@@ -16,8 +16,7 @@ import (
 // validatePods checks each template and file against the pod that it joins. It builds no other pod.
 func (in *Instance) validatePods() field.ErrorList {
 	var errs field.ErrorList
-	// This stands for every generation: it has all the volumes that any may get.
-	fullest := api.Generation{Number: 1, Image: in.Spec.EnvironmentdImageRef, Version: in.Spec.EnvironmentdVersion, Authenticator: api.AuthenticatorPassword, TLS: true}
+	fullest := in.fullestGeneration()
 	filesSize := 0
 	shape := func(at *field.Path, own api.Pod, build func() corev1.PodTemplateSpec) {
 		if own.PodTemplate == nil && len(own.Files) == 0 {
@@ -40,7 +39,6 @@ func (in *Instance) validatePods() field.ErrorList {
 	for _, f := range in.frontEnds() {
 		shape(specPath.Child(f.app), f.Pod, func() corev1.PodTemplateSpec { return f.pod(f, fullest) })
 	}
-	shape(specPath.Child("jobs"), api.Pod{PodTemplate: orZero(in.Spec.Jobs).PodTemplate}, func() corev1.PodTemplateSpec { return in.anyJobPod(fullest) })
 	for i, c := range in.Spec.RolloutChecks {
 		at := specPath.Child("rolloutChecks").Index(i)
 		errs = append(errs, valid.Image(at.Child("image"), c.Image)...)
@@ -50,12 +48,9 @@ func (in *Instance) validatePods() field.ErrorList {
 	return errs
 }
 
-// anyJobPod has the volumes of every pod that spec.jobs.podTemplate joins.
-func (in *Instance) anyJobPod(g api.Generation) corev1.PodTemplateSpec {
-	pod := in.handoffPod(g)
-	mount(&pod.Spec, scriptsVolume, scriptsDir, corev1.VolumeSource{})
-	mount(&pod.Spec, secretsStoreVolume, secretsStoreDir, corev1.VolumeSource{})
-	return pod
+// fullestGeneration stands for every generation: it has all the volumes that any may get.
+func (in *Instance) fullestGeneration() api.Generation {
+	return api.Generation{Number: 1, Image: in.Spec.EnvironmentdImageRef, Version: in.Spec.EnvironmentdVersion, Authenticator: api.AuthenticatorPassword, TLS: true}
 }
 
 // among reserves the names of these variables.

@@ -31,7 +31,8 @@ func (m *machine) reviewCandidate() {
 	case m.outdated(c):
 		m.drop(api.OutcomeSuperseded)
 	default:
-		c.Hash, c.Request = m.ask.Want.Hash, m.ask.Want.Request
+		m.relabel(&c.Generation)
+		c.Request = m.ask.Want.Request
 	}
 }
 

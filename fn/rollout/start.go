@@ -57,8 +57,14 @@ func (m *machine) completeNoOp() {
 	if m.Candidate != nil || m.pending() {
 		return
 	}
-	m.Serving.Hash, m.Abandoned = m.ask.Want.Hash, nil
+	m.relabel(m.Serving)
+	m.Abandoned = nil
 	m.completeRequest()
+}
+
+// relabel records that g, as it is, runs today's spec. That may have come to state its image's version.
+func (m *machine) relabel(g *api.Generation) {
+	g.Hash, g.Version = m.ask.Want.Hash, m.ask.Want.Version
 }
 
 func (m *machine) completeRequest() {
@@ -75,7 +81,8 @@ func (m *machine) start() {
 	c := &api.Candidate{Generation: m.ask.Want, Phase: api.PhaseApplying, StartedAt: *m.now()}
 	if kept := m.resumable(); kept != nil {
 		c.Generation, c.Found = *kept, true
-		c.Hash, c.Request = m.ask.Want.Hash, m.ask.Want.Request
+		m.relabel(&c.Generation)
+		c.Request = m.ask.Want.Request
 		m.Kept = m.Kept[:len(m.Kept)-1]
 	} else {
 		c.Number = max(m.Highest+1, m.floor())

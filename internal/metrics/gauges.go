@@ -3,6 +3,7 @@ package metrics
 import (
 	"github.com/prometheus/client_golang/prometheus"
 	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/function-materialize/function-materialize/api"
 )
@@ -37,8 +38,11 @@ func samplesOf(status *api.Status) []sample {
 		{gauge: phase, value: 1, labels: []string{string(status.Phase)}},
 		{gauge: info, value: 1, labels: []string{status.Version, string(status.Reason)}},
 		{gauge: needsUpdate, value: oneIf(!current)},
-		{gauge: serving, value: oneIf(meta.IsStatusConditionTrue(status.Conditions, api.ConditionServing))},
 		{gauge: blocked, value: oneIf(meta.IsStatusConditionTrue(status.Conditions, api.ConditionBlocked))},
+	}
+	// An instance that awaits migration may well be serving, and must not page anybody.
+	if !meta.IsStatusConditionPresentAndEqual(status.Conditions, api.ConditionServing, metav1.ConditionUnknown) {
+		samples = append(samples, sample{gauge: serving, value: oneIf(meta.IsStatusConditionTrue(status.Conditions, api.ConditionServing))})
 	}
 	if record := status.Record; record != nil && record.Candidate != nil && !record.Candidate.StartedAt.IsZero() {
 		samples = append(samples, sample{gauge: rolloutStarted, value: float64(record.Candidate.StartedAt.Unix())})

@@ -77,6 +77,16 @@ func TestGauges(t *testing.T) {
 				"instance_needs_update mz ns": 1, "instance_serving mz ns": 0, "instance_blocked mz ns": 1,
 			},
 		},
+		"Unmanaged": {
+			reason: "Nothing is said of serving when that is unknown.",
+			status: api.Status{
+				Phase: api.PhaseFailed, Reason: api.ReasonNotMigrated,
+				Conditions: append(holds(api.ConditionBlocked), metav1.Condition{Type: api.ConditionServing, Status: metav1.ConditionUnknown}),
+			},
+			want: map[string]float64{
+				"instance_phase mz ns Failed": 1, "instance_info mz ns NotMigrated ": 1, "instance_needs_update mz ns": 1, "instance_blocked mz ns": 1,
+			},
+		},
 		"Hibernated": {
 			reason: "Sleep alone is no pending update.",
 			status: api.Status{Phase: api.PhaseHibernated, Reason: api.ReasonHibernated, Version: "v26.1.0"},

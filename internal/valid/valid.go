@@ -5,6 +5,7 @@ package valid
 import (
 	"maps"
 	"net/netip"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -30,6 +31,14 @@ func OneOf[T ~string](path *field.Path, value T, allowed ...T) field.ErrorList {
 	}
 	named := slices.DeleteFunc(slices.Clone(allowed), func(v T) bool { return v == "" })
 	return field.ErrorList{field.NotSupported(path, string(value), named)}
+}
+
+// Matches checks a value, set or not, against a pattern. rule says what that asks for.
+func Matches(path *field.Path, value string, pattern *regexp.Regexp, rule string) field.ErrorList {
+	if pattern.MatchString(value) {
+		return nil
+	}
+	return field.ErrorList{field.Invalid(path, value, rule)}
 }
 
 // Name checks the name of an object.
