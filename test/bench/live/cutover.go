@@ -17,8 +17,9 @@ import (
 const (
 	slowBoot    = 20 * time.Second
 	mostRepeats = 3
-	// editGap is the mean time between two edits of one side's instances, so that few cut over at once.
-	editGap = 2 * time.Second
+	// editGap is the mean time between two edits of one side's instances, so that one has the machine at a time.
+	// The fleets show what happens when they compete.
+	editGap = 5 * time.Second
 )
 
 // CutOver upgrades instances of ours and of the operator's, side by side. Each instance

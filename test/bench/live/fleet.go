@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"runtime"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -15,12 +16,14 @@ import (
 )
 
 // Fleets installs a small fleet and a large one, each on a rig of its own, and after a rest upgrades
-// all of it at once. Outages are held against operatorOutage, unless that is zero.
+// all of it at once. It repeats the large one with as many of Crossplane's workers as there are cores.
+// Outages are held against operatorOutage, unless that is zero.
 func Fleets(ctx context.Context, smallCount, largeCount int, operatorOutage time.Duration) (figures.Set, error) {
 	small, large := &fleet{name: "small", count: smallCount}, &fleet{name: "large", count: largeCount}
+	paced := &fleet{name: "large_paced", count: largeCount, workers: runtime.NumCPU()}
 	set := figures.Set{}
-	for _, f := range []*fleet{small, large} {
-		own, err := OnRig(ctx, f.run)
+	for _, f := range []*fleet{small, large, paced} {
+		own, err := onRigWith(ctx, f.workers, f.run)
 		if err != nil {
 			return nil, err
 		}
@@ -33,14 +36,24 @@ func Fleets(ctx context.Context, smallCount, largeCount int, operatorOutage time
 	set["status_each"] = figures.Times(large.statusEach, small.statusEach)
 	set["fleet_install_time"] = figures.Times(large.install.time, small.install.time)
 	set["fleet_upgrade_time"] = figures.Times(large.upgrade.time, small.upgrade.time)
+	set["fleet_paced_time"] = figures.Times(paced.upgrade.time, large.upgrade.time)
 	set["fleet_install_requests"] = figures.Figure{Ours: large.install.requests, Baseline: small.install.requests, Unit: "requests"}
 	set["fleet_upgrade_requests"] = figures.Figure{Ours: large.upgrade.requests, Baseline: small.upgrade.requests, Unit: "requests"}
+	set["fleet_tokens_install"] = figures.Figure{Ours: small.install.tokens, Baseline: breakerTokens, Unit: "tokens"}
+	set["fleet_tokens_upgrade"] = figures.Figure{Ours: small.upgrade.tokens, Baseline: breakerTokens, Unit: "tokens"}
+	var total time.Duration
+	for _, used := range large.upgrade.cpu {
+		total += used
+	}
+	for program, used := range large.upgrade.cpu {
+		set["fleet_cpu_"+program] = figures.Times(used, total)
+	}
 	return set, nil
 }
 
 type fleet struct {
-	name  string
-	count int
+	name           string
+	count, workers int
 
 	subjects         []*subject
 	install, upgrade effort
@@ -49,15 +62,9 @@ type fleet struct {
 	statusOne, statusEach time.Duration
 }
 
-// An effort is one instance's share of what it took until the whole fleet was applied.
-type effort struct {
-	time     time.Duration
-	requests float64
-}
-
 func (f *fleet) run(ctx context.Context, r *rig.Rig) (figures.Set, error) {
 	var err error
-	if f.install, err = f.measure(r, func() (err error) {
+	if f.install, err = f.measure(ctx, r, func() (err error) {
 		f.subjects, err = installMany(ctx, r, installOurs, "fleet", f.count)
 		return err
 	}); err != nil {
@@ -67,17 +74,16 @@ func (f *fleet) run(ctx context.Context, r *rig.Rig) (figures.Set, error) {
 	if err := rest(ctx, r); err != nil {
 		return nil, err
 	}
-	if f.upgrade, err = f.measure(r, func() error { return f.upgradeAll(ctx) }); err != nil {
+	rested := time.Now()
+	if f.upgrade, err = f.measure(ctx, r, func() error { return f.upgradeAll(ctx) }); err != nil {
 		return nil, err
 	}
-	// Removing the old generations makes events too.
-	if err := pause(ctx, f.upgrade.time*time.Duration(f.count)/4); err != nil {
-		return nil, err
-	}
+	answer, err := slowestMoveRequest(r, rested, f.subjects)
 	set["fleet_breakers_"+f.name+"_upgrade"] = f.breakers()
+	set["fleet_switch_p50_"+f.name] = figures.Times(f.upgrades.percentile(50, move), figures.SwitchLimit)
 	set["fleet_switch_max_"+f.name] = figures.Times(f.upgrades.percentile(100, move), figures.SwitchLimit)
-	fmt.Printf("  %d instances: the median Service move took %s\n", f.count, f.upgrades.percentile(50, move).Round(time.Millisecond))
-	return set, f.timeStatus(ctx, r)
+	set["fleet_answer_max_"+f.name] = figures.Times(answer, figures.SwitchLimit)
+	return set, errors.Join(err, f.timeStatus(ctx, r))
 }
 
 func (f *fleet) timeStatus(ctx context.Context, r *rig.Rig) error {
@@ -86,20 +92,6 @@ func (f *fleet) timeStatus(ctx context.Context, r *rig.Rig) error {
 	all, err := plugin.Time(ctx, last, "status", "--all-namespaces", "--kubeconfig", r.Kubeconfig)
 	f.statusOne, f.statusEach = one, all/time.Duration(f.count)
 	return errors.Join(oneErr, err)
-}
-
-func (f *fleet) measure(r *rig.Rig, work func() error) (effort, error) {
-	began := time.Now()
-	if err := work(); err != nil {
-		return effort{}, err
-	}
-	ended := time.Now()
-	namespaces := []string{""}
-	for _, s := range f.subjects {
-		namespaces = append(namespaces, s.namespace)
-	}
-	requests, err := requestsBetween(r, began, ended, namespaces...)
-	return effort{ended.Sub(began) / time.Duration(f.count), float64(requests) / float64(f.count)}, err
 }
 
 func (f *fleet) upgradeAll(ctx context.Context) error {

@@ -1,9 +1,14 @@
 package live
 
 import (
+	"bytes"
 	"context"
 	"errors"
+	"io"
 	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
 	"sync"
 	"time"
 
@@ -59,6 +64,10 @@ func Job(ctx context.Context, r *rig.Rig) (figures.Set, error) {
 
 // runJob starts a Job's program several times, and then leaves it to do its work until the pod is deleted.
 func runJob(ctx context.Context, r *rig.Rig, c *kubelet.Container) (starts []time.Duration, memory procfs.ProcStatus, err error) {
+	program := filepath.Join(r.Dir, "unpacked")
+	if err := unpack(program); err != nil {
+		return nil, memory, err
+	}
 	var p *process.Process
 	for range jobStarts {
 		if p != nil {
@@ -71,7 +80,7 @@ func runJob(ctx context.Context, r *rig.Rig, c *kubelet.Container) (starts []tim
 			return r.Dial(ctx, network, address)
 		})
 		var processErr error
-		if p, processErr = c.Process(ctx, rig.FunctionName); err != nil || processErr != nil {
+		if p, processErr = c.Process(ctx, program); err != nil || processErr != nil {
 			return nil, memory, errors.Join(err, processErr)
 		}
 		p.Env = append(p.Env, env...)
@@ -94,4 +103,20 @@ func runJob(ctx context.Context, r *rig.Rig, c *kubelet.Container) (starts []tim
 	}
 	memory, err = proc.NewStatus()
 	return starts, memory, err
+}
+
+// unpack writes the function's program as a container runtime does, from a stream. The file that
+// the linker has just written is cached in larger blocks, which count whole once a byte is read.
+func unpack(to string) error {
+	path, err := exec.LookPath(rig.FunctionName)
+	if err != nil {
+		return err
+	}
+	program, readErr := os.ReadFile(path)
+	file, err := os.OpenFile(to, os.O_CREATE|os.O_WRONLY, 0o700)
+	if err := errors.Join(readErr, err); err != nil {
+		return err
+	}
+	_, err = io.Copy(file, io.LimitReader(bytes.NewReader(program), int64(len(program))))
+	return errors.Join(err, file.Close())
 }

@@ -5,10 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"net/http"
-	"regexp"
-	"strconv"
 	"time"
 
 	"github.com/function-materialize/function-materialize/test/bench/figures"
@@ -17,7 +13,12 @@ import (
 
 // OnRig measures on a new rig, whose Crossplane is as it ships. After a failure the rig's logs stay.
 func OnRig(ctx context.Context, measure func(context.Context, *rig.Rig) (figures.Set, error)) (figures.Set, error) {
-	r, err := rig.Start(ctx, rig.Options{StockBreaker: true, CertManager: true})
+	return onRigWith(ctx, 0, measure)
+}
+
+// onRigWith is OnRig with a limit on Crossplane's workers, unless that is zero.
+func onRigWith(ctx context.Context, workers int, measure func(context.Context, *rig.Rig) (figures.Set, error)) (figures.Set, error) {
+	r, err := rig.Start(ctx, rig.Options{StockBreaker: true, CertManager: true, Workers: workers})
 	if err != nil {
 		return nil, err
 	}
@@ -56,26 +57,4 @@ func awaitQuiet(ctx context.Context, r *rig.Rig, beyond float64, quiet time.Dura
 		}
 		return errors.Join(beforeErr, ended, err)
 	})
-}
-
-var passCounter = regexp.MustCompile(`(?m)^controller_runtime_reconcile_total\{controller="composite/.*\} (.*)$`)
-
-// passes returns how many passes Crossplane has finished since it started.
-func passes(ctx context.Context, r *rig.Rig) (float64, error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, r.CrossplaneMetrics, nil)
-	if err != nil {
-		return 0, err
-	}
-	response, err := http.DefaultClient.Do(request)
-	if err != nil {
-		return 0, err
-	}
-	defer response.Body.Close()
-	page, err := io.ReadAll(response.Body)
-	var total float64
-	for _, match := range passCounter.FindAllSubmatch(page, -1) {
-		count, parseErr := strconv.ParseFloat(string(match[1]), 64)
-		total, err = total+count, errors.Join(err, parseErr)
-	}
-	return total, err
 }
