@@ -28,7 +28,9 @@ func (s Set) HasSettings() bool { return len(s.Values)+len(s.compositions) > 0 }
 
 // OnlySettings reports whether the set speaks of settings and not of instances. A
 // folder always speaks of instances: one that has none has lost its last.
-func (s Set) OnlySettings() bool { return s.HasSettings() && len(s.Instances) == 0 && !s.fromFolder }
+func (s Set) OnlySettings() bool {
+	return s.HasSettings() && len(s.Instances) == 0 && !s.listsInstances
+}
 
 // UnusedComposition returns a note when an instance gets the default settings although the set has a Composition.
 func (s Set) UnusedComposition(instance *unstructured.Unstructured) []string {

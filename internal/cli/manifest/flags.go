@@ -25,3 +25,16 @@ func (f *Flags) Register(cmd *cobra.Command) {
 func (f *Flags) Reader(cmd *cobra.Command, namespace string) *Reader {
 	return &Reader{Stdin: cmd.InOrStdin(), Namespace: namespace, Recursive: f.recursive, Note: func(note string) { cmd.PrintErrln("note:", note) }}
 }
+
+// Read returns what the flags' files hold, and the part of its values that came with --values.
+func (f *Flags) Read(reader *Reader) (Set, []Values, error) {
+	set, err := reader.Read(f.Files...)
+	if err != nil {
+		return Set{}, nil, err
+	}
+	// --values must not turn files that have lost their last instance into a values file.
+	set.listsInstances = len(f.Files) > 0 && !set.OnlySettings()
+	values, err := reader.ReadValues(f.Values...)
+	set.Values = append(set.Values, values...)
+	return set, values, err
+}

@@ -42,8 +42,9 @@ type Set struct {
 	Values []Values
 
 	compositions []Document
-	fromFolder   bool
 	byID         map[string]Document
+	// listsInstances means that an instance which the set lacks is removed, although the set has settings.
+	listsInstances bool
 }
 
 func (s *Set) addInstance(d Document) error {
@@ -79,7 +80,7 @@ func (r *Reader) Read(paths ...string) (Set, error) {
 		if err != nil {
 			return Set{}, err
 		}
-		set.fromFolder = set.fromFolder || !slices.Contains(files, path)
+		set.listsInstances = set.listsInstances || !slices.Contains(files, path)
 		for _, file := range files {
 			values := len(set.Values)
 			if err := r.readFile(file, &set); err != nil {

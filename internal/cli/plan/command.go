@@ -92,14 +92,3 @@ func (o *options) run(cmd *cobra.Command) error {
 	}
 	return nil
 }
-
-// readNew returns the new side, and the part of its values that came with --values.
-func (o *options) readNew(reader *manifest.Reader) (manifest.Set, []manifest.Values, error) {
-	set, err := reader.Read(o.Files...)
-	if err != nil {
-		return manifest.Set{}, nil, err
-	}
-	values, err := reader.ReadValues(o.Values...)
-	set.Values = append(set.Values, values...)
-	return set, values, err
-}

@@ -33,7 +33,7 @@ func (o *options) withCluster(cmd *cobra.Command) ([]Instance, error) {
 		return nil, fmt.Errorf("%w; %s", err, hint)
 	}
 	reader := o.Reader(cmd, c.Namespace)
-	next, _, err := o.readNew(reader)
+	next, _, err := o.Read(reader)
 	if err != nil {
 		return nil, err
 	}

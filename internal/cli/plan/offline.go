@@ -29,7 +29,7 @@ func (o *options) withOldFiles(cmd *cobra.Command) ([]Instance, error) {
 	if err != nil {
 		return nil, err
 	}
-	next, values, err := o.readNew(reader)
+	next, values, err := o.Read(reader)
 	if err != nil {
 		return nil, err
 	}

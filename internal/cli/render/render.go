@@ -37,19 +37,14 @@ If any instance is refused, it prints no objects and exits with 1.`,
 				return errors.New("name a file with -f")
 			}
 			namespace, _ := cmd.Flags().GetString("namespace") // The root has it.
-			reader := flags.Reader(cmd, namespace)
 			// A shell expands -f *.yaml to one flag and further arguments.
-			set, err := reader.Read(slices.Concat(flags.Files, more)...)
+			flags.Files = append(flags.Files, more...)
+			set, _, err := flags.Read(flags.Reader(cmd, namespace))
 			if err != nil {
 				return err
 			}
-			values, err := reader.ReadValues(flags.Values...)
-			if err != nil {
-				return err
-			}
-			set.Values = append(set.Values, values...)
 			if len(set.Instances) == 0 {
-				return exit.Refusal(fmt.Errorf("no %s is in %s", api.Kind, strings.Join(slices.Concat(flags.Files, more), ", ")))
+				return exit.Refusal(fmt.Errorf("no %s is in %s", api.Kind, strings.Join(flags.Files, ", ")))
 			}
 			return run(cmd, set)
 		},
