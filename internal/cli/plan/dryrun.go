@@ -13,6 +13,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/json"
 	"k8s.io/apimachinery/pkg/util/jsonmergepatch"
 	"k8s.io/client-go/dynamic"
 
@@ -41,11 +42,7 @@ func dryRun(ctx context.Context, client dynamic.Interface, manifest, stored *uns
 	}
 	patchType := types.ApplyPatchType
 	if manager == "" && lastApplied != "" {
-		current := stored.DeepCopy()
-		current.SetAPIVersion(own.GetAPIVersion())
-		text, marshalErr := current.MarshalJSON()
-		patch, err = jsonmergepatch.CreateThreeWayJSONMergePatch([]byte(lastApplied), patch, text)
-		if err := errors.Join(marshalErr, err); err != nil {
+		if patch, err = clientSidePatch(lastApplied, own, stored); err != nil {
 			return nil, fmt.Errorf("cannot merge with the last applied configuration: %w", err)
 		}
 		patchType = types.MergePatchType
@@ -60,6 +57,32 @@ func dryRun(ctx context.Context, client dynamic.Interface, manifest, stored *uns
 	return merged, nil
 }
 
+// clientSidePatch returns the patch by which kubectl apply would go from the last manifest to the next.
+func clientSidePatch(lastApplied string, next, stored *unstructured.Unstructured) ([]byte, error) {
+	last := &unstructured.Unstructured{}
+	if err := json.Unmarshal([]byte(lastApplied), &last.Object); err != nil {
+		return nil, err
+	}
+	// What is cut from only one side would be removed.
+	last, err := admission.Owned(last)
+	if err != nil {
+		return nil, err
+	}
+	next, current := next.DeepCopy(), stored.DeepCopy()
+	if next.GetAnnotations() == nil {
+		// kubectl always sends one of its own, so it never removes them all.
+		next.SetAnnotations(map[string]string{})
+	}
+	current.SetAPIVersion(next.GetAPIVersion())
+	lastText, lastErr := last.MarshalJSON()
+	nextText, nextErr := next.MarshalJSON()
+	currentText, currentErr := current.MarshalJSON()
+	if err := errors.Join(lastErr, nextErr, currentErr); err != nil {
+		return nil, err
+	}
+	return jsonmergepatch.CreateThreeWayJSONMergePatch(lastText, nextText, currentText)
+}
+
 // applier returns the manager that applies an instance's manifest on the server, if one does.
 func applier(stored *unstructured.Unstructured) string {
 	for _, entry := range stored.GetManagedFields() {
@@ -72,12 +95,26 @@ func applier(stored *unstructured.Unstructured) string {
 
 // leftBehind returns a note for each field of the spec that an apply keeps although the manifest lacks it.
 func leftBehind(admitted, merged *unstructured.Unstructured) []string {
-	asked, kept := specOf(admitted), specOf(merged)
 	var notes []string
-	for _, field := range slices.Sorted(maps.Keys(kept)) {
-		if asked[field] == nil && kept[field] != nil && field != "crossplane" {
-			notes = append(notes, fmt.Sprintf("spec.%s is not in the file, and stays as the cluster has it.", field))
-		}
+	for _, path := range lacking("spec", specOf(admitted), specOf(merged)) {
+		notes = append(notes, path+" is not in the file, and stays as the cluster has it.")
 	}
 	return notes
+}
+
+// lacking returns the paths of the fields that kept has and asked does not, apart from Crossplane's own.
+func lacking(parent string, asked, kept map[string]any) []string {
+	var paths []string
+	for _, field := range slices.Sorted(maps.Keys(kept)) {
+		switch path := parent + "." + field; {
+		case kept[field] == nil || path == "spec.crossplane":
+		case asked[field] == nil:
+			paths = append(paths, path)
+		default:
+			askedInside, _ := asked[field].(map[string]any)
+			keptInside, _ := kept[field].(map[string]any)
+			paths = append(paths, lacking(path, askedInside, keptInside)...)
+		}
+	}
+	return paths
 }
