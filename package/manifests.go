@@ -9,11 +9,6 @@ import _ "embed"
 //go:embed xrd.yaml
 var XRD []byte
 
-// Composition is the default Composition, as YAML.
-//
-//go:embed composition.yaml
-var Composition []byte
-
 // RBAC is the ClusterRole that Crossplane needs, as YAML.
 //
 //go:embed rbac.yaml

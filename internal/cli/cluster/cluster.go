@@ -16,8 +16,11 @@ import (
 	"github.com/function-materialize/function-materialize/api"
 )
 
+// FieldManager is the name under which the plugin writes.
+const FieldManager = "kubectl-materialize"
+
 // Materializes is the resource of instances.
-var Materializes = schema.GroupVersionResource{Group: api.Group, Version: api.Version, Resource: "materializes"}
+var Materializes = schema.GroupVersionResource{Group: api.Group, Version: api.Version, Resource: api.Plural}
 
 // Flags are kubectl's usual flags.
 type Flags = genericclioptions.RESTClientGetter
@@ -27,6 +30,9 @@ type Cluster struct {
 	Dynamic   dynamic.Interface
 	Kube      kubernetes.Interface
 	Namespace string
+
+	// discovered holds the answers of discovery, by apiVersion.
+	discovered map[string]func() (*metav1.APIResourceList, error)
 }
 
 // Connect reads the kubeconfig. It sends no request.

@@ -65,7 +65,6 @@ type exam struct {
 	// settings is nil for a Composition that cannot be used.
 	settings  map[manifest.Source]*input.Settings
 	functions map[string]bool
-	served    memo[[]metav1.APIResource]
 	nodes     memo[[]corev1.Node]
 }
 
@@ -76,7 +75,7 @@ func examine(ctx context.Context, c *cluster.Cluster, selection cluster.Selectio
 	}
 	e := &exam{
 		Cluster: c, settings: map[manifest.Source]*input.Settings{}, functions: map[string]bool{},
-		served: memo[[]metav1.APIResource]{}, nodes: memo[[]corev1.Node]{},
+		nodes: memo[[]corev1.Node]{},
 	}
 	e.checkRights(ctx, e.checkCrossplane(ctx))
 	standard := e.checkDefinition(ctx)

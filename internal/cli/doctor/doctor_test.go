@@ -40,8 +40,10 @@ type world struct {
 	node       corev1.Node
 	secret     corev1.Secret
 	// These are YAML. An object whose text is empty does not exist.
-	xrd, function, settings, spec     string
-	certManager, noInstance, unsynced bool
+	xrd, function, settings, spec string
+	certManager, noInstance       bool
+	// edits are made to the instance.
+	edits []fake.Edit
 	// denied is what Crossplane may not do, and forbidden a resource that the user may not use.
 	denied    authorizationv1.ResourceAttributes
 	forbidden string
@@ -72,11 +74,8 @@ func licensed(audience string, days int) func(*world) {
 
 func (w *world) cluster(t *testing.T) *cluster.Cluster {
 	t.Helper()
-	mz := fake.Instance()
+	mz := fake.Instance(w.edits...)
 	mz.Status.EnvironmentID = environment
-	if w.unsynced {
-		fake.Condition("Synced", false, "ReconcileError")(mz)
-	}
 	errs := []error{yaml.UnmarshalStrict([]byte(w.spec), &mz.Spec)}
 	instances := []*api.Materialize{mz}
 	if w.noInstance {
@@ -102,7 +101,7 @@ func (w *world) cluster(t *testing.T) *cluster.Cluster {
 
 	kube := kubefake.NewClientset(&w.crossplane, &w.node, &w.secret)
 	if w.certManager {
-		kube.Resources = []*metav1.APIResourceList{{GroupVersion: "cert-manager.io/v1", APIResources: []metav1.APIResource{{Kind: "Certificate"}}}}
+		kube.Resources = []*metav1.APIResourceList{{GroupVersion: "cert-manager.io/v1", APIResources: []metav1.APIResource{{Name: "certificates", Kind: "Certificate"}}}}
 	}
 	kube.PrependReactor("create", "subjectaccessreviews", func(a clienttesting.Action) (bool, runtime.Object, error) {
 		review := a.(clienttesting.CreateAction).GetObject().(*authorizationv1.SubjectAccessReview)
@@ -124,6 +123,7 @@ func TestExamine(t *testing.T) {
 		return func(w *world) { w.crossplane.Spec.Template.Spec.Containers[0].Image = image }
 	}
 	forbid := func(resource string) func(*world) { return func(w *world) { w.forbidden = resource } }
+	edited := func(edits ...fake.Edit) func(*world) { return func(w *world) { w.edits = edits } }
 	taint := func(w *world) {
 		w.node.Spec.Taints = []corev1.Taint{{Key: "db", Effect: corev1.TaintEffectNoSchedule}}
 	}
@@ -140,6 +140,7 @@ func TestExamine(t *testing.T) {
 		"CrossplaneDown":  {func(w *world) { w.crossplane.Status.AvailableReplicas = 0 }, "warning Crossplane", "no available pod", nil},
 		"NoCrossplane":    {func(w *world) { w.crossplane.Labels = nil }, "failed Crossplane, unknown Rights", "Install Crossplane", exit.Refused},
 		"NoXRD":           {func(w *world) { w.xrd = "" }, "failed XRD", "Install the chart", exit.Refused},
+		"NotEstablished":  {func(w *world) { w.xrd = "status: {}" }, "failed XRD", `"Remove the operator" in docs/migrating.md`, exit.Refused},
 		"NoComposition":   {func(w *world) { w.settings = "" }, "failed Composition, unknown Instance", "does not exist", exit.Refused},
 		"RefusedSettings": {func(w *world) { w.settings = "{operator: {image: {pullPolicy: Often}}}" }, "failed Composition, unknown Instance", "pullPolicy", exit.Refused},
 		"UnhealthyFunction": {
@@ -161,17 +162,22 @@ func TestExamine(t *testing.T) {
 			"failed Rights", "may not get persistentvolumeclaims/kubelet_volume_stats_used_bytes", exit.Refused,
 		},
 
-		"Unsynced":      {func(w *world) { w.unsynced = true }, "warning Instance", "ReconcileError", nil},
-		"RefusedSpec":   {func(w *world) { w.spec = "environmentdImageRef: ''" }, "failed Instance", "environmentdImageRef", exit.Refused},
-		"NoCertManager": {func(w *world) { w.spec = tls }, "failed API", "Install cert-manager", exit.Refused},
-		"CertManager":   {change: func(w *world) { w.spec, w.certManager = tls, true }, wantText: "has the kind Certificate"},
-		"NoSecret":      {func(w *world) { w.secret.Name = "other" }, "failed Secret", api.SecretKeyPersistURL, exit.Refused},
-		"NoPassword":    {func(w *world) { w.spec = "authenticatorKind: Password" }, "failed Secret", "no value for " + api.SecretKeyPassword, exit.Refused},
-		"NoLicence":     {func(w *world) { w.secret.Data[api.SecretKeyLicense] = []byte(secretText) }, "failed Licence", "not a JSON Web Token", exit.Refused},
-		"OwnLicence":    {change: licensed(environment, 365)},
-		"OtherLicence":  {licensed("22222222-2222-2222-2222-222222222222", 365), "failed Licence", environment, exit.Refused},
-		"Expiring":      {licensed(environment, 5), "warning Licence", "expires on", nil},
-		"Expired":       {licensed(environment, -5), "failed Licence", "expired on", exit.Refused},
+		"Unsynced":        {edited(fake.Condition("Synced", false, "ReconcileError")), "warning Instance", "ReconcileError", nil},
+		"ValidSpec":       {change: edited(), wantText: "ok       Instance db/main"},
+		"TimedOut":        {edited(fake.Abandoned(2, api.OutcomeTimedOut)), "warning Instance", "RolloutTimeout", nil},
+		"RefusedInStatus": {edited(fake.At(api.PhaseFailed, api.ReasonInvalidSpec)), "failed Instance", "InvalidSpec", exit.Refused},
+		"RefusedUpgrade":  {edited(fake.At(api.PhaseFailed, api.ReasonUpgradeRefused)), "failed Instance", "UpgradeRefused", exit.Refused},
+		"Corrected":       {change: edited(fake.At(api.PhaseFailed, api.ReasonInvalidSpec), fake.Edited)},
+		"RefusedSpec":     {func(w *world) { w.spec = "environmentdImageRef: ''" }, "failed Instance", "environmentdImageRef", exit.Refused},
+		"NoCertManager":   {func(w *world) { w.spec = tls }, "failed API", "Install cert-manager", exit.Refused},
+		"CertManager":     {change: func(w *world) { w.spec, w.certManager = tls, true }, wantText: "has the kind Certificate"},
+		"NoSecret":        {func(w *world) { w.secret.Name = "other" }, "failed Secret", api.SecretKeyPersistURL, exit.Refused},
+		"NoPassword":      {func(w *world) { w.spec = "authenticatorKind: Password" }, "failed Secret", "no value for " + api.SecretKeyPassword, exit.Refused},
+		"NoLicence":       {func(w *world) { w.secret.Data[api.SecretKeyLicense] = []byte(secretText) }, "failed Licence", "not a JSON Web Token", exit.Refused},
+		"OwnLicence":      {change: licensed(environment, 365)},
+		"OtherLicence":    {licensed("22222222-2222-2222-2222-222222222222", 365), "failed Licence", environment, exit.Refused},
+		"Expiring":        {licensed(environment, 5), "warning Licence", "expires on", nil},
+		"Expired":         {licensed(environment, -5), "failed Licence", "expired on", exit.Refused},
 
 		"NoSwapNode":      {func(w *world) { w.node.Labels = nil }, "failed Nodes", "materialize.cloud/swap=true", exit.Refused},
 		"NoSwapWanted":    {change: func(w *world) { w.node.Labels, w.settings = nil, "{operator: {clusters: {swap_enabled: false}}}" }},

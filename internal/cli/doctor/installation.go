@@ -55,7 +55,7 @@ func (e *exam) checkDefinition(ctx context.Context) string {
 	}
 	if t := e.about("XRD", definitionName); t.found(e.get(ctx, definitions, definitionName, &xrd), installChart) {
 		if why := xrd.Status.lacks("Established"); why != "" {
-			t.fail("See kubectl describe xrd "+definitionName+". If the operator's CRD is in the way, run kubectl materialize migrate.", "%s", why)
+			t.fail("See kubectl describe xrd "+definitionName+`. If the operator's CRD is in the way, follow "Remove the operator" in docs/migrating.md.`, "%s", why)
 		} else {
 			t.pass("Established.")
 		}

@@ -5,8 +5,6 @@ import (
 	"context"
 	"slices"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/function-materialize/function-materialize/api"
@@ -17,8 +15,11 @@ import (
 	"github.com/function-materialize/function-materialize/internal/cli/standing"
 )
 
+// specRefusals are the reasons for which the function refuses a spec. It checks more than Validate does.
+var specRefusals = []api.Reason{api.ReasonInvalidSpec, api.ReasonIdentityChanged, api.ReasonUpgradeRefused}
+
 func (e *exam) checkInstance(ctx context.Context, o *unstructured.Unstructured, standard string) {
-	const correct = "Correct the field."
+	const correct = "Correct the field. Then run doctor again, for the rest of this instance."
 	subject := o.GetNamespace() + "/" + o.GetName()
 	t := e.about("Instance", subject)
 	mz, err := cluster.Typed(o)
@@ -27,7 +28,11 @@ func (e *exam) checkInstance(ctx context.Context, o *unstructured.Unstructured, 
 		return
 	}
 	// Not every fault has a check, and a clean report would mislead.
-	if s := standing.Of(mz); s.Blocked {
+	switch s := standing.Of(mz); {
+	case slices.Contains(specRefusals, s.Reason):
+		t.fail(correct, "Its spec is refused as %s: %s", s.Reason, s.Message)
+		return
+	case s.Blocked:
 		t.warn("Look the reason up in docs/troubleshooting.md, unless another finding explains it.", "Its status reports %s: %s", s.Reason, s.Message)
 	}
 	from := manifest.SourceOf(o, standard)
@@ -38,9 +43,10 @@ func (e *exam) checkInstance(ctx context.Context, o *unstructured.Unstructured, 
 	}
 	in := &compose.Instance{Name: mz.Name, Namespace: mz.Namespace, Spec: &mz.Spec, Settings: settings}
 	if errs, _ := in.Validate(); len(errs) > 0 {
-		t.fail(correct+" Then run doctor again, for the rest of this instance.", "Its spec is refused: %v", errs.ToAggregate())
+		t.fail(correct, "Its spec is refused: %v", errs.ToAggregate())
 		return
 	}
+	t.pass("Its spec is valid.")
 	for _, need := range in.OptionalAPIs() {
 		e.checkAPI(subject, need)
 	}
@@ -54,17 +60,11 @@ func newInstance(settings *input.Settings) *compose.Instance {
 }
 
 func (e *exam) checkAPI(subject string, need compose.OptionalAPI) {
-	resources, err := e.served.get(need.APIVersion, func() ([]metav1.APIResource, error) {
-		list, err := e.Kube.Discovery().ServerResourcesForGroupVersion(need.APIVersion)
-		if err != nil {
-			return nil, err
-		}
-		return list.APIResources, nil
-	})
+	plural, err := e.Plural(need.APIVersion, need.Kind)
 	switch t := e.about("API", subject); {
-	case err != nil && !apierrors.IsNotFound(err):
+	case err != nil:
 		t.unknown(err)
-	case slices.ContainsFunc(resources, func(r metav1.APIResource) bool { return r.Kind == need.Kind }):
+	case plural != "":
 		t.pass("The cluster has the kind %s of %s.", need.Kind, need.APIVersion)
 	default:
 		t.fail("Install "+need.Provider+".", "%s needs the kind %s of %s, which this cluster does not have.", need.For, need.Kind, need.APIVersion)

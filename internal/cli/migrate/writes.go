@@ -17,9 +17,8 @@ import (
 	"github.com/function-materialize/function-materialize/api"
 	"github.com/function-materialize/function-materialize/fn/snapshot"
 	"github.com/function-materialize/function-materialize/fn/wire"
+	"github.com/function-materialize/function-materialize/internal/cli/cluster"
 )
-
-const fieldManager = "kubectl-materialize"
 
 // A write is one request. Each fails on an object that has changed since the survey.
 type write struct {
@@ -65,7 +64,7 @@ func (p *plan) planWrites() {
 	p.edit(p.instance, "", "handed to the function", func(o *unstructured.Unstructured) {
 		dropOperatorFinalizers(o)
 		// The spec is its owner's, who must be able to change and remove what we wrote.
-		dropManagers(o, operatorManager, fieldManager)
+		dropManagers(o, operatorManager, cluster.FieldManager)
 	})
 }
 
@@ -83,7 +82,7 @@ func (p *plan) storeSnapshot(configMap *corev1.ConfigMap) {
 	o := &unstructured.Unstructured{Object: content}
 	p.own(o)
 	p.writes = append(p.writes, write{o, "created", func(ctx context.Context, client dynamic.ResourceInterface) error {
-		_, err := client.Create(ctx, o, metav1.CreateOptions{FieldManager: fieldManager})
+		_, err := client.Create(ctx, o, metav1.CreateOptions{FieldManager: cluster.FieldManager})
 		return err
 	}})
 }
@@ -143,7 +142,7 @@ func (p *plan) edit(o *unstructured.Unstructured, subresource, effect string, ch
 	}
 	p.writes = append(p.writes, write{o, effect, func(ctx context.Context, client dynamic.ResourceInterface) error {
 		change(o)
-		stored, err := client.Update(ctx, o, metav1.UpdateOptions{FieldManager: fieldManager}, strings.Fields(subresource)...)
+		stored, err := client.Update(ctx, o, metav1.UpdateOptions{FieldManager: cluster.FieldManager}, strings.Fields(subresource)...)
 		if err == nil {
 			*o = *stored
 		}

@@ -15,6 +15,7 @@ import (
 	"github.com/function-materialize/function-materialize/internal/cli/admission"
 	"github.com/function-materialize/function-materialize/internal/cli/cluster"
 	"github.com/function-materialize/function-materialize/internal/cli/manifest"
+	"github.com/function-materialize/function-materialize/internal/cli/standing"
 )
 
 // live compares files with a cluster, to which it sends only reads and dry runs.
@@ -140,7 +141,7 @@ func (p live) update(ctx context.Context, stored, merged *unstructured.Unstructu
 	if phase := status.Text("phase"); phase != string(api.PhaseApplied) && phase != "" {
 		p.notes(stored, fmt.Sprintf("It is now %s: %s", phase, status.Text("message")))
 	}
-	c := comparison{present: status.Int("activeGeneration"), unpauses: paused(stored) && !paused(merged)}
+	c := comparison{present: status.Int("activeGeneration"), unpauses: standing.Paused(stored) && !standing.Paused(merged)}
 	if c.without, err = foresee(ctx, in.Fork()); err != nil {
 		return Instance{}, err
 	}

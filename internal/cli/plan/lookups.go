@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -25,39 +24,19 @@ import (
 type lookups struct {
 	*cluster.Cluster
 
-	resources map[string][]metav1.APIResource
-	answers   map[query][]wire.Object
+	answers map[query][]wire.Object
 }
 
 // A query selects objects of a kind by name or else by labels, in every namespace when it has none.
 type query struct{ apiVersion, kind, namespace, name, labels string }
 
 func newLookups(c *cluster.Cluster) *lookups {
-	return &lookups{Cluster: c, resources: map[string][]metav1.APIResource{}, answers: map[query][]wire.Object{}}
-}
-
-// plural returns the name of a kind's resource, or nothing when the cluster lacks it.
-func (l *lookups) plural(apiVersion, kind string) (string, error) {
-	if _, asked := l.resources[apiVersion]; !asked {
-		list, err := l.Kube.Discovery().ServerResourcesForGroupVersion(apiVersion)
-		if apierrors.IsNotFound(err) {
-			list = &metav1.APIResourceList{}
-		} else if err != nil {
-			return "", err
-		}
-		l.resources[apiVersion] = list.APIResources
-	}
-	for _, r := range l.resources[apiVersion] {
-		if r.Kind == kind && !strings.Contains(r.Name, "/") {
-			return r.Name, nil
-		}
-	}
-	return "", nil
+	return &lookups{Cluster: c, answers: map[query][]wire.Object{}}
 }
 
 // Serves implements preview.Surroundings.
 func (l *lookups) Serves(_ context.Context, apiVersion, kind string) (bool, error) {
-	plural, err := l.plural(apiVersion, kind)
+	plural, err := l.Plural(apiVersion, kind)
 	return plural != "", err
 }
 
@@ -86,7 +65,7 @@ func (l *lookups) find(ctx context.Context, q query) ([]wire.Object, error) {
 }
 
 func (l *lookups) fetch(ctx context.Context, q query) ([]unstructured.Unstructured, error) {
-	plural, err := l.plural(q.apiVersion, q.kind)
+	plural, err := l.Plural(q.apiVersion, q.kind)
 	if plural == "" {
 		return nil, err
 	}

@@ -10,10 +10,8 @@ import (
 
 	"github.com/function-materialize/function-materialize/api"
 	"github.com/function-materialize/function-materialize/internal/cli/preview"
+	"github.com/function-materialize/function-materialize/internal/cli/standing"
 )
-
-// annotationPaused keeps Crossplane from calling the function at all.
-const annotationPaused = "crossplane.io/paused"
 
 // A comparison holds an instance's future with the change against its future
 // without it, so that a rollout already under way or waiting is not put down to the change.
@@ -24,8 +22,6 @@ type comparison struct {
 	// unpauses means that without the change nothing would move at all.
 	unpauses bool
 }
-
-func paused(o *unstructured.Unstructured) bool { return o.GetAnnotations()[annotationPaused] == "true" }
 
 // invalid returns the plan for a manifest that the API server refuses.
 func invalid(o *unstructured.Unstructured, why error) Instance {
@@ -48,8 +44,8 @@ func (c comparison) judge(edited *unstructured.Unstructured) (Instance, error) {
 	if in.Verdict == WaitsForApproval {
 		in.StatusReason = c.with.Status.Reason
 	}
-	if paused(edited) && in.Verdict != NoChange {
-		in.Reason = fmt.Sprintf("Crossplane does nothing until the annotation %s is removed.\nThen: %s", annotationPaused, in.Reason)
+	if standing.Paused(edited) && in.Verdict != NoChange {
+		in.Reason = fmt.Sprintf("Crossplane does nothing until the annotation %s is removed.\nThen: %s", standing.AnnotationPaused, in.Reason)
 		in.Verdict, in.Changes, in.Pending = WaitsForApproval, nil, append(in.Changes, in.Pending...)
 	}
 	return in, errors.Join(err, pendingErr)

@@ -59,6 +59,14 @@ var mayClear = []api.Reason{
 	api.ReasonJobNotStarted, api.ReasonBindingNotSynced, api.ReasonRestoring,
 }
 
+// AnnotationPaused keeps Crossplane from calling the function at all.
+const AnnotationPaused = "crossplane.io/paused"
+
+// Paused reports whether an instance asks Crossplane to leave it alone.
+func Paused(instance metav1.Object) bool {
+	return instance.GetAnnotations()[AnnotationPaused] == "true"
+}
+
 // Of returns an instance's standing.
 func Of(mz *api.Materialize) Standing {
 	s := &mz.Status
@@ -66,8 +74,8 @@ func Of(mz *api.Materialize) Standing {
 	switch {
 	case mz.DeletionTimestamp != nil:
 		return Deleted
-	case synced.Reason == string(ReasonPaused) && mz.Annotations["crossplane.io/paused"] == "true":
-		return Standing{State: Waiting, Reason: ReasonPaused, Message: "Nothing happens until the annotation crossplane.io/paused is removed."}
+	case synced.Reason == string(ReasonPaused) && Paused(mz):
+		return Standing{State: Waiting, Reason: ReasonPaused, Message: "Nothing happens until the annotation " + AnnotationPaused + " is removed."}
 	case s.ObservedGeneration == 0 && blocked.Status == metav1.ConditionTrue:
 		// An instance that awaits migration or a restore has conditions and no other status.
 		return blockedBy(api.Reason(blocked.Reason), blocked.Message)

@@ -130,7 +130,7 @@ func annotate(ctx context.Context, c *cluster.Cluster, mz *api.Materialize, key,
 		return err
 	}
 	_, err = c.Dynamic.Resource(cluster.Materializes).Namespace(mz.Namespace).
-		Patch(ctx, mz.Name, types.MergePatchType, patch, metav1.PatchOptions{FieldManager: "kubectl-materialize"})
+		Patch(ctx, mz.Name, types.MergePatchType, patch, metav1.PatchOptions{FieldManager: cluster.FieldManager})
 	return err
 }
 
