@@ -16,11 +16,21 @@ func (s Set) SettingsFor(instance *unstructured.Unstructured) (Values, bool) {
 		return Settings(s.Values), true
 	}
 	for _, d := range slices.Backward(s.compositions) {
-		if d.GetName() == CompositionOf(instance) {
+		if d.GetName() == compositionOf(instance) {
 			return InputOf(d.Unstructured), true
 		}
 	}
 	return Values{}, false
+}
+
+// Reaches reports whether, in a cluster, applying the set would replace an instance's settings.
+// Values go only into the chart's Composition, and nothing changes a revision.
+func (s Set) Reaches(instance *unstructured.Unstructured) bool {
+	from := SourceOf(instance, DefaultComposition)
+	if len(s.Values) > 0 {
+		return from == Composition(DefaultComposition)
+	}
+	return slices.ContainsFunc(s.compositions, func(d Document) bool { return from == Composition(d.GetName()) })
 }
 
 // HasSettings reports whether the set holds values or a Composition of instances.
@@ -37,7 +47,7 @@ func (s Set) UnusedComposition(instance *unstructured.Unstructured) []string {
 	if _, given := s.SettingsFor(instance); given || len(s.compositions) == 0 {
 		return nil
 	}
-	return []string{fmt.Sprintf("Its Composition is %q, which is not among the files.", CompositionOf(instance))}
+	return []string{fmt.Sprintf("Its Composition is %q, which is not among the files.", compositionOf(instance))}
 }
 
 func isComposition(d Document) bool {

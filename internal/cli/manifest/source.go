@@ -31,7 +31,8 @@ func (s Source) Resource() schema.GroupVersionResource {
 func SourceOf(instance *unstructured.Unstructured, standard string) Source {
 	// A selector, like a pin, can hold an instance to a revision that is not the latest.
 	selector, _, _ := unstructured.NestedMap(instance.Object, "spec", "crossplane", "compositionRevisionSelector")
-	if revision := RevisionOf(instance); Pinned(instance) || revision.Name != "" && selector != nil {
+	pinned := crossplaneText(instance, "compositionUpdatePolicy") == "Manual"
+	if revision := RevisionOf(instance); revision.Name != "" && (pinned || selector != nil) {
 		return revision
 	}
 	return Composition(cmp.Or(crossplaneText(instance, "compositionRef", "name"), standard))
@@ -42,13 +43,8 @@ func RevisionOf(instance *unstructured.Unstructured) Source {
 	return Source{"CompositionRevision", crossplaneText(instance, "compositionRevisionRef", "name")}
 }
 
-// Pinned reports whether an instance stays on its revision, whatever becomes of its Composition.
-func Pinned(instance *unstructured.Unstructured) bool {
-	return crossplaneText(instance, "compositionUpdatePolicy") == "Manual" && RevisionOf(instance).Name != ""
-}
-
-// CompositionOf returns the name of the Composition that an instance refers to, or else the default.
-func CompositionOf(instance *unstructured.Unstructured) string {
+// compositionOf returns the name of the Composition that an instance refers to, or else the default.
+func compositionOf(instance *unstructured.Unstructured) string {
 	return cmp.Or(crossplaneText(instance, "compositionRef", "name"), DefaultComposition)
 }
 

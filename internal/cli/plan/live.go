@@ -74,14 +74,7 @@ func (p live) fleet(ctx context.Context, namespace string) ([]Instance, error) {
 	if err != nil {
 		return nil, err
 	}
-	reached := slices.DeleteFunc(list.Items, func(o unstructured.Unstructured) bool {
-		_, given := p.next.SettingsFor(&o)
-		other := !given || len(p.next.Values) > 0 && manifest.CompositionOf(&o) != manifest.DefaultComposition
-		if other {
-			p.notes(&o, fmt.Sprintf("It is left out, since its Composition is %q.", manifest.CompositionOf(&o)))
-		}
-		return other
-	})
+	reached := slices.DeleteFunc(list.Items, func(o unstructured.Unstructured) bool { return !p.reaches(&o) })
 	if len(reached) == 0 {
 		p.note("No instance gets these settings.")
 	}
@@ -121,12 +114,19 @@ func (p live) apply(ctx context.Context, d manifest.Document) (Instance, error) 
 	return p.create(ctx, merged, settings)
 }
 
+// reaches reports whether an instance would get the files' settings, and notes one that they pass by.
+func (p live) reaches(o *unstructured.Unstructured) bool {
+	reached := p.next.Reaches(o)
+	if from := manifest.SourceOf(o, manifest.DefaultComposition); !reached && p.next.HasSettings() {
+		p.notes(o, fmt.Sprintf("It keeps its settings, which come from %s %q.", from.Kind, from.Name))
+	}
+	return reached
+}
+
 // settings returns those that an instance would get: from the files, or else from the cluster.
 func (p live) settings(ctx context.Context, o *unstructured.Unstructured) (manifest.Values, error) {
-	settings, given := p.next.SettingsFor(o)
-	if given && manifest.Pinned(o) {
-		p.notes(o, fmt.Sprintf("It keeps its settings, since it is pinned to CompositionRevision %q.", manifest.RevisionOf(o).Name))
-	} else if given {
+	if p.reaches(o) {
+		settings, _ := p.next.SettingsFor(o)
 		return settings, nil
 	}
 	return p.cluster.settings(ctx, o)

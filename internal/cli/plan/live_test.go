@@ -83,8 +83,12 @@ func holding(objects []runtime.Object) *cluster.Cluster {
 	return &cluster.Cluster{Kube: kube, Dynamic: dynamicfake.NewSimpleDynamicClient(runtime.NewScheme(), objects...)}
 }
 
-func TestValuesForAFleet(t *testing.T) {
-	objects := []runtime.Object{source(t, "Composition", manifest.DefaultComposition, pool("latest")), source(t, "CompositionRevision", "first", pool("first"))}
+// mixedFleet has a namespace for each way in which an instance comes by its settings.
+func mixedFleet(t *testing.T) []runtime.Object {
+	t.Helper()
+	objects := []runtime.Object{
+		source(t, "Composition", manifest.DefaultComposition, pool("latest")), source(t, "CompositionRevision", "first", pool("first")), source(t, "Composition", "other", pool("other")),
+	}
 	for namespace, in := range map[string]struct{ crossplane, pool string }{
 		"a":        {"compositionRef: {name: materialize}", "latest"},
 		"b":        {"compositionUpdatePolicy: Automatic, compositionRevisionRef: {name: first}", "latest"},
@@ -94,17 +98,22 @@ func TestValuesForAFleet(t *testing.T) {
 	} {
 		objects = append(objects, settled(t, namespace, in.crossplane, pool(in.pool))...)
 	}
+	return objects
+}
+
+func TestValuesForAFleet(t *testing.T) {
+	objects := mixedFleet(t)
 	for name, tc := range map[string]struct {
 		namespace, pool string
 		want            map[string]Verdict
 		note            string
 	}{
 		"EveryNamespace": {
-			"", "next", map[string]Verdict{"a": WaitsForApproval, "b": WaitsForApproval, "pinned": NoChange, "selected": WaitsForApproval},
-			`other/main: It is left out, since its Composition is "other".`,
+			"", "next", map[string]Verdict{"a": WaitsForApproval, "b": WaitsForApproval},
+			`other/main: It keeps its settings, which come from Composition "other".`,
 		},
-		"Pinned":   {"pinned", "next", map[string]Verdict{"pinned": NoChange}, `pinned to CompositionRevision "first"`},
-		"Selected": {"selected", "latest", map[string]Verdict{"selected": WaitsForApproval}, ""},
+		"Pinned":   {"pinned", "next", map[string]Verdict{}, `CompositionRevision "first"`},
+		"Selected": {"selected", "next", map[string]Verdict{}, `CompositionRevision "first"`},
 		"Same":     {"b", "latest", map[string]Verdict{"b": NoChange}, ""},
 		"Empty":    {"empty", "next", map[string]Verdict{}, "No instance gets these settings."},
 	} {
@@ -122,5 +131,27 @@ func TestValuesForAFleet(t *testing.T) {
 				t.Errorf("Want the note %q, got:\n%s%+v\n-want +got:\n%s", tc.note, &notes, plans, diff)
 			}
 		})
+	}
+}
+
+// updated plans an edit to the instance that a cluster has in a namespace, beside some other files.
+func updated(t *testing.T, objects []runtime.Object, namespace string, files manifest.Set, edit func(*unstructured.Unstructured)) Instance {
+	t.Helper()
+	around := newLookups(holding(objects))
+	stored, err := around.Dynamic.Resource(cluster.Materializes).Namespace(namespace).Get(t.Context(), "main", metav1.GetOptions{})
+	must(t, err)
+	merged := stored.DeepCopy()
+	edit(merged)
+	plan, err := live{planner: newPlanner(files, around, func(string) {}), cluster: around, next: files}.update(t.Context(), stored, merged)
+	must(t, err)
+	return plan
+}
+
+func TestValuesBesideAManifest(t *testing.T) {
+	objects := mixedFleet(t)
+	for namespace, want := range map[string]Verdict{"a": WaitsForApproval, "pinned": NoChange, "selected": NoChange, "other": NoChange} {
+		if got := updated(t, objects, namespace, read(t, "", pool("next")), func(*unstructured.Unstructured) {}); got.Verdict != want {
+			t.Errorf("%s: want %q, got %q: %s", namespace, want, got.Verdict, got.Reason)
+		}
 	}
 }
