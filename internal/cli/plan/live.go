@@ -141,7 +141,12 @@ func (p live) update(ctx context.Context, stored, merged *unstructured.Unstructu
 	if phase := status.Text("phase"); phase != string(api.PhaseApplied) && phase != "" {
 		p.notes(stored, fmt.Sprintf("It is now %s: %s", phase, status.Text("message")))
 	}
-	c := comparison{present: status.Int("activeGeneration"), unpauses: standing.Paused(stored) && !standing.Paused(merged)}
+	c := comparison{present: status.Int("activeGeneration")}
+	if standing.Paused(stored) && !standing.Paused(merged) {
+		if c.paused, err = in.Present(); err != nil {
+			return Instance{}, err
+		}
+	}
 	if c.without, err = foresee(ctx, in.Fork()); err != nil {
 		return Instance{}, err
 	}

@@ -57,6 +57,9 @@ func (p *planner) compare(ctx context.Context, c comparison, in *preview.Instanc
 	if c.with, err = foresee(ctx, in); err != nil {
 		return Instance{}, err
 	}
+	if c.paused != nil {
+		c.without = standstill(c.paused, c.without.Outcome, c.with.Outcome)
+	}
 	if c.with.Refusal == "" {
 		p.files.Claim(c.with.Outcome)
 	} else {

@@ -19,8 +19,8 @@ type comparison struct {
 	without, with forecast
 	// present is the number of the generation that serves now.
 	present int64
-	// unpauses means that without the change nothing would move at all.
-	unpauses bool
+	// paused is the instance as it is now, if the change ends a pause: without it, nothing would move at all.
+	paused *preview.Outcome
 }
 
 // invalid returns the plan for a manifest that the API server refuses.
@@ -54,7 +54,7 @@ func (c comparison) judge(edited *unstructured.Unstructured) (Instance, error) {
 func (c comparison) verdict(objectsChange bool) (Verdict, string) {
 	without, with := c.without.Status.Record, c.with.Status.Record
 	was, is := serving(c.without.Outcome), serving(c.with.Outcome)
-	replaced := (is.Digest != was.Digest || c.unpauses) && is.Number != c.present
+	replaced := is.Digest != was.Digest && is.Number != c.present
 	switch {
 	case with.Hibernated && !without.Hibernated && was.Number > 0:
 		return Downtime, "spec.hibernate removes every pod, until it is unset."

@@ -50,7 +50,7 @@ func (in *Instance) Settle(ctx context.Context) (*Outcome, error) {
 			return out, nil
 		}
 		changed := in.apply(rsp)
-		if err := out.follow(in, rsp); err != nil {
+		if err := out.follow(in); err != nil {
 			return nil, err
 		}
 		acted, err := in.play(ctx, out.Status.Record)
@@ -77,7 +77,16 @@ func (out *Outcome) stoppedBy(rsp *fnv1.RunFunctionResponse) bool {
 	return false
 }
 
-func (out *Outcome) follow(in *Instance, rsp *fnv1.RunFunctionResponse) error {
+// Present returns the instance as it is, without a pass. Its objects have the API server's defaults.
+func (in *Instance) Present() (*Outcome, error) {
+	out := &Outcome{Objects: map[string]wire.Object{}}
+	for _, key := range in.composed {
+		out.Objects[key] = bare(in.objects[key].Echo())
+	}
+	return out, out.follow(in)
+}
+
+func (out *Outcome) follow(in *Instance) error {
 	out.Status = api.Status{Record: &api.Record{}}
 	if err := in.xr.At("status").Into(&out.Status); err != nil {
 		return err
@@ -87,8 +96,8 @@ func (out *Outcome) follow(in *Instance, rsp *fnv1.RunFunctionResponse) error {
 	if c := record.Candidate; c != nil && c.SkipsCatchUp && record.Serving != nil && !record.Stopped {
 		out.Forced = true
 	}
-	for _, resource := range rsp.GetDesired().GetResources() {
-		if o := (wire.Object{Struct: resource.GetResource()}); o.Kind() == "Job" && !isHandoff(o, record) && !slices.Contains(out.Jobs, o.Name()) {
+	for _, key := range in.composed {
+		if o := in.objects[key]; o.Kind() == "Job" && !isHandoff(o, record) && !slices.Contains(out.Jobs, o.Name()) {
 			out.Jobs = append(out.Jobs, o.Name())
 		}
 	}
@@ -118,13 +127,18 @@ func (out *Outcome) conclude(rsp *fnv1.RunFunctionResponse) {
 	}
 	out.Objects = map[string]wire.Object{}
 	for key, resource := range rsp.GetDesired().GetResources() {
-		o := editable(wire.Object{Struct: resource.GetResource()})
-		metadata := o.At("metadata")
-		metadata.Delete("resourceVersion", "uid")
-		metadata.At("annotations").Delete(wire.AnnotationKey)
-		if len(metadata.At("annotations").Struct.GetFields()) == 0 {
-			metadata.Delete("annotations")
-		}
-		out.Objects[key] = o
+		out.Objects[key] = bare(wire.Object{Struct: resource.GetResource()})
 	}
+}
+
+// bare returns an object without what only tells Crossplane which one it is.
+func bare(o wire.Object) wire.Object {
+	o = editable(o)
+	metadata := o.At("metadata")
+	metadata.Delete("resourceVersion", "uid")
+	metadata.At("annotations").Delete(wire.AnnotationKey)
+	if len(metadata.At("annotations").Struct.GetFields()) == 0 {
+		metadata.Delete("annotations")
+	}
+	return o
 }
