@@ -31,7 +31,9 @@ func invalid(o *unstructured.Unstructured, why error) Instance {
 // judge returns the plan for the instance that edited describes.
 func (c comparison) judge(edited *unstructured.Unstructured) (Instance, error) {
 	in := Instance{Namespace: edited.GetNamespace(), Name: edited.GetName(), Warnings: c.with.Status.Warnings}
-	if c.with.Refusal != "" {
+	if c.inheritsBlocker() {
+		in.Warnings = append(in.Warnings, fmt.Sprintf("With or without this change, it is blocked by %s: %s", c.with.Status.Reason, c.with.Refusal))
+	} else if c.with.Refusal != "" {
 		in.Verdict, in.Reason, in.StatusReason = Refused, c.with.Refusal, c.with.Status.Reason
 		return in, nil
 	}

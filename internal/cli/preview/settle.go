@@ -69,6 +69,7 @@ func (in *Instance) Settle(ctx context.Context) (*Outcome, error) {
 func (out *Outcome) stoppedBy(rsp *fnv1.RunFunctionResponse) bool {
 	for _, result := range rsp.GetResults() {
 		if result.GetSeverity() == fnv1.Severity_SEVERITY_FATAL {
+			out.Status.Reason = "" // It is that of an earlier pass.
 			out.conclude(rsp)
 			out.Refusal = result.GetMessage()
 			return true
