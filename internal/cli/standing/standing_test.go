@@ -24,6 +24,12 @@ func TestOf(t *testing.T) {
 		in := compose.Instance{Spec: &mz.Spec, Settings: settings, ForceAnnotation: mz.Annotations[api.AnnotationForceRollout]}
 		mz.Status.RequestedRolloutHash = in.Describe().Hash
 	}
+	astray := func(mz *api.Materialize) {
+		fake.Candidate(2, api.PhaseApplying, api.ReasonOtherCatalog)(mz)
+		fake.Blocked(mz)
+		mz.Status.Record.LedUnasked = 2
+	}
+	confirmed := fake.Annotated(api.AnnotationConfirmBackend, "2")
 	done := Standing{State: Done, Reason: api.ReasonApplied}
 	unseen := Standing{State: Progressing, Reason: ReasonNotObserved}
 	moving := func(reason api.Reason) Standing { return Standing{State: Progressing, Reason: reason} }
@@ -63,6 +69,16 @@ func TestOf(t *testing.T) {
 		"CancelUnseen":           {edits{ready, fake.Annotated(api.AnnotationCancel, fake.ID(2))}, unseen},
 		"ForceOverAFailedCheck":  {edits{fake.Candidate(2, api.PhaseReadyToPromote, api.ReasonCheckFailed), fake.Blocked, fake.Annotated(api.AnnotationForcePromote, fake.ID(2))}, unseen},
 		"ApprovalOfAFailedCheck": {edits{fake.Candidate(2, api.PhaseReadyToPromote, api.ReasonCheckFailed), fake.Blocked, fake.Annotated(api.AnnotationApprove, fake.ID(2))}, blocked(Failed, api.ReasonCheckFailed)},
+
+		"OtherCatalogRestarted":     {edits{astray, confirmed, restart("3")}, unseen},
+		"OtherCatalogRestored":      {edits{astray, fake.Annotated(api.AnnotationLastKnownGeneration, "2")}, unseen},
+		"OtherCatalogInDoubt":       {edits{astray, confirmed, func(mz *api.Materialize) { mz.Status.Record.Candidate.BackendInDoubt = true }}, unseen},
+		"OtherCatalogEdited":        {edits{astray, confirmed, hashed}, unseen},
+		"OtherCatalogOnlyConfirmed": {edits{astray, confirmed}, blocked(Failed, api.ReasonOtherCatalog)},
+		"OtherCatalogUnconfirmed":   {edits{astray, restart("3")}, blocked(Failed, api.ReasonOtherCatalog)},
+		"OtherCatalogForced":        {edits{astray, confirmed, fake.Annotated(api.AnnotationForcePromote, fake.ID(2))}, blocked(Failed, api.ReasonOtherCatalog)},
+		"RestartBehindAnotherFault": {edits{fake.At(api.PhaseWaitingForApproval, api.ReasonSetupFailed), fake.Blocked, restart("2")}, unseen},
+		"CancelWhileSuspended":      {edits{fake.Candidate(2, api.PhaseReadyToPromote, api.ReasonSuspended), fake.Annotated(api.AnnotationCancel, fake.ID(2))}, unseen},
 
 		"Soaking":          {edits{fake.Candidate(2, api.PhaseReadyToPromote, api.ReasonSoaking)}, moving(api.ReasonSoaking)},
 		"Window":           {edits{fake.At(api.PhaseWaitingForWindow, api.ReasonWaitingForWindow)}, moving(api.ReasonWaitingForWindow)},

@@ -24,7 +24,7 @@ func UnseenRequest(mz *api.Materialize) string {
 		return "the annotation " + api.AnnotationForceRollout + ", unless this plugin is too old for the spec"
 	case awaitsConfirmation(s) && number(mz, api.AnnotationConfirmBackend) == s.Record.Highest:
 		return "the annotation " + api.AnnotationConfirmBackend
-	case !steerable(s):
+	case !steerable(s) && !vouchedFor(mz):
 		return ""
 	}
 	var latest int64
@@ -46,9 +46,10 @@ func UnseenRequest(mz *api.Materialize) string {
 func unseenOrder(mz *api.Materialize) string {
 	s := &mz.Status
 	switch id := s.CandidateID; {
-	case id == "" || !steerable(s):
-	case mz.Annotations[api.AnnotationCancel] == id:
+	case id == "":
+	case mz.Annotations[api.AnnotationCancel] == id && (steerable(s) || s.Reason == api.ReasonSuspended):
 		return "the cancel"
+	case !steerable(s):
 	case mz.Annotations[api.AnnotationForcePromote] == id:
 		return "the forced promotion"
 	case mz.Annotations[api.AnnotationApprove] == id && s.Reason == api.ReasonReadyToPromote:
@@ -57,16 +58,31 @@ func unseenOrder(mz *api.Materialize) string {
 	return ""
 }
 
+// awaitsConfirmation reports whether confirming the backend moves the instance on, with no restart.
 func awaitsConfirmation(s *api.Status) bool {
-	return s.Reason == api.ReasonBackendChanged || s.Reason == api.ReasonOtherCatalog && s.Phase == api.PhaseFailed
+	c := s.Record.Candidate
+	outdated := c == nil || c.BackendInDoubt || c.Hash != s.RequestedRolloutHash
+	return s.Reason == api.ReasonBackendChanged || heldByOtherCatalog(s) && outdated
+}
+
+// heldByOtherCatalog reports whether the reason is a candidate that led unasked, and not the serving generation.
+func heldByOtherCatalog(s *api.Status) bool {
+	c := s.Record.Candidate
+	return s.Reason == api.ReasonOtherCatalog && (s.Phase == api.PhaseFailed || c != nil && c.Number == s.Record.LedUnasked)
+}
+
+// vouchedFor reports whether the owner has answered OtherCatalog, which then holds back no other generation.
+func vouchedFor(mz *api.Materialize) bool {
+	record := mz.Status.Record
+	return heldByOtherCatalog(&mz.Status) &&
+		(number(mz, api.AnnotationConfirmBackend) == record.Highest || number(mz, api.AnnotationLastKnownGeneration) >= record.LedUnasked)
 }
 
 // steerable reports whether the instance rests where an annotation moves it on.
 // Refused input, a suspension and the like outlast any annotation.
 func steerable(s *api.Status) bool {
-	return s.Phase == api.PhaseApplied || slices.Contains([]api.Reason{
-		api.ReasonWaitingForApproval, api.ReasonReadyToPromote, api.ReasonCheckFailed, api.ReasonCancelled, api.ReasonRolloutTimeout,
-	}, s.Reason)
+	return s.Phase == api.PhaseApplied || s.Phase == api.PhaseWaitingForApproval ||
+		slices.Contains([]api.Reason{api.ReasonReadyToPromote, api.ReasonCheckFailed, api.ReasonRolloutTimeout}, s.Reason)
 }
 
 // OpenRestart returns the generation that a restart asks for, or 0 once that has led or was given up.
