@@ -50,7 +50,9 @@ func (x *cancellation) decide(mz *api.Materialize) decision {
 		return refuse("%s is committed, and it is too late to cancel: it may have fenced its predecessor. If it is stuck, edit the spec and force that rollout with spec.forcePromote.", describe(&c.Generation))
 	}
 	rest := "Nothing serves until you run kubectl materialize restart or edit the spec."
-	if record.Serving != nil {
+	if unseen := standing.UnseenRequest(mz); unseen != "" {
+		rest = "But the function has yet to see " + unseen + ", which may start another rollout. To prevent that, revert it or set spec.suspend."
+	} else if record.Serving != nil {
 		rest = describe(record.Serving) + " stays. To try again, run kubectl materialize restart."
 	}
 	return say("%s will be dropped. %s", describe(&c.Generation), rest).setting(api.AnnotationCancel, c.ID())

@@ -80,7 +80,7 @@ func TestOrders(t *testing.T) {
 		},
 
 		"Cancel":           {order: &cancellation{}, edits: edits{ready, approved}, wantPatches: patch(api.AnnotationCancel, fake.ID(2)), wantText: "Generation 1 (v26.30.0) stays"},
-		"CancelStale":      {order: &cancellation{}, edits: edits{ready, fake.Edited}, wantPatches: patch(api.AnnotationCancel, fake.ID(2)), wantText: "will be dropped"},
+		"CancelStale":      {order: &cancellation{}, edits: edits{ready, fake.Edited}, wantPatches: patch(api.AnnotationCancel, fake.ID(2)), wantText: "yet to see the present spec, which may start another"},
 		"CancelTwice":      {order: &cancellation{}, edits: edits{ready, cancelled}, wantText: "will be dropped"},
 		"CancelAfterwards": {order: &cancellation{}, edits: edits{cancelled, fake.Abandoned(2, api.OutcomeCancelled)}, wantText: "cancelled already"},
 		"CancelAfterALaterPromotion": {
