@@ -50,6 +50,11 @@ func TestPlanAgreesWithTheCluster(t *testing.T) {
 	s.plans(plan.NoChange, first)
 	s.plans(plan.NoChange, s.kubectl("get", "mzs", "-o", "yaml"))
 
+	// An annotation that is not the file's stays.
+	s.kubectl("annotate", "mzs", s.Name, "crossplane.io/paused=true")
+	s.plans(plan.WaitsForApproval, strings.Replace(first, "balancerdReplicas: 1", "balancerdReplicas: 3", 1))
+	s.kubectl("annotate", "mzs", s.Name, "crossplane.io/paused-")
+
 	// A field that the file has lost goes, whether it was applied on the client or on the server.
 	fewer := rig.Manifest(s.Name, firstVersion, spec)
 	scaled := []plan.Change{{Action: plan.Update, Kind: "Deployment", Name: s.id.Name("balancerd"), Diff: "- spec.replicas: 1\n+ spec.replicas: 2\n"}}
@@ -79,11 +84,17 @@ func TestPlanAgreesWithTheCluster(t *testing.T) {
 	s.plans(plan.NoChange, released)
 
 	// What was applied during a pause happens when that ends.
+	s.awaitOnly(s.status().ActiveGeneration)
 	third := strings.Replace(released, secondVersion, thirdVersion, 1)
-	paused := strings.Replace(third, "metadata:", "metadata:\n  annotations: {crossplane.io/paused: 'true'}", 1)
-	s.plans(plan.WaitsForApproval, paused)
-	s.kubectl("apply", "--server-side", "-f", s.file(paused))
-	s.plans(plan.NewGeneration, third)
+	paused := func(manifest string) string {
+		return strings.Replace(manifest, "metadata:", "metadata:\n  annotations: {crossplane.io/paused: 'true'}", 1)
+	}
+	s.plans(plan.WaitsForApproval, paused(third))
+	unpaused := s.plans(plan.NewGeneration, third).Changes
+	s.kubectl("apply", "--server-side", "-f", s.file(paused(released)))
+	s.plans(plan.NoChange, released)
+	s.kubectl("apply", "--server-side", "-f", s.file(paused(third)))
+	s.same("Changes after a pause", unpaused, s.plans(plan.NewGeneration, third).Changes)
 	s.kubectl("apply", "--server-side", "-f", s.file(third))
 	s.awaitApplied(thirdVersion)
 }

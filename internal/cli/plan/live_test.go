@@ -57,7 +57,8 @@ func settled(t *testing.T, namespace, crossplane, settings string) []runtime.Obj
 
 	objects := []runtime.Object{stored, &unstructured.Unstructured{Object: backend.Struct.AsMap()}}
 	var refs []any
-	for _, o := range running.Objects {
+	for key, o := range running.Objects {
+		o.SetText(key, "metadata", "annotations", wire.AnnotationKey)
 		objects = append(objects, &unstructured.Unstructured{Object: o.Struct.AsMap()})
 		refs = append(refs, map[string]any{"apiVersion": o.Text("apiVersion"), "kind": o.Kind(), "name": o.Name()})
 	}
