@@ -16,11 +16,21 @@ func (s Set) SettingsFor(instance *unstructured.Unstructured) (Values, bool) {
 		return Settings(s.Values), true
 	}
 	for _, d := range slices.Backward(s.compositions) {
-		if d.GetName() == CompositionOf(instance) {
+		if d.GetName() == compositionOf(instance) {
 			return InputOf(d.Unstructured), true
 		}
 	}
 	return Values{}, false
+}
+
+// Reaches reports whether, in a cluster, applying the set would replace an instance's settings.
+// Values go only into the chart's Composition, and nothing changes a revision.
+func (s Set) Reaches(instance *unstructured.Unstructured) bool {
+	from := SourceOf(instance, DefaultComposition)
+	if len(s.Values) > 0 {
+		return from == Composition(DefaultComposition)
+	}
+	return slices.ContainsFunc(s.compositions, func(d Document) bool { return from == Composition(d.GetName()) })
 }
 
 // HasSettings reports whether the set holds values or a Composition of instances.
@@ -28,14 +38,16 @@ func (s Set) HasSettings() bool { return len(s.Values)+len(s.compositions) > 0 }
 
 // OnlySettings reports whether the set speaks of settings and not of instances. A
 // folder always speaks of instances: one that has none has lost its last.
-func (s Set) OnlySettings() bool { return s.HasSettings() && len(s.Instances) == 0 && !s.fromFolder }
+func (s Set) OnlySettings() bool {
+	return s.HasSettings() && len(s.Instances) == 0 && !s.listsInstances
+}
 
 // UnusedComposition returns a note when an instance gets the default settings although the set has a Composition.
 func (s Set) UnusedComposition(instance *unstructured.Unstructured) []string {
 	if _, given := s.SettingsFor(instance); given || len(s.compositions) == 0 {
 		return nil
 	}
-	return []string{fmt.Sprintf("Its Composition is %q, which is not among the files.", CompositionOf(instance))}
+	return []string{fmt.Sprintf("Its Composition is %q, which is not among the files.", compositionOf(instance))}
 }
 
 func isComposition(d Document) bool {

@@ -15,6 +15,7 @@ import (
 	"github.com/function-materialize/function-materialize/internal/cli/admission"
 	"github.com/function-materialize/function-materialize/internal/cli/cluster"
 	"github.com/function-materialize/function-materialize/internal/cli/manifest"
+	"github.com/function-materialize/function-materialize/internal/cli/standing"
 )
 
 // live compares files with a cluster, to which it sends only reads and dry runs.
@@ -33,7 +34,7 @@ func (o *options) withCluster(cmd *cobra.Command) ([]Instance, error) {
 		return nil, fmt.Errorf("%w; %s", err, hint)
 	}
 	reader := o.Reader(cmd, c.Namespace)
-	next, _, err := o.readNew(reader)
+	next, _, err := o.Read(reader)
 	if err != nil {
 		return nil, err
 	}
@@ -73,14 +74,7 @@ func (p live) fleet(ctx context.Context, namespace string) ([]Instance, error) {
 	if err != nil {
 		return nil, err
 	}
-	reached := slices.DeleteFunc(list.Items, func(o unstructured.Unstructured) bool {
-		_, given := p.next.SettingsFor(&o)
-		other := !given || len(p.next.Values) > 0 && manifest.CompositionOf(&o) != manifest.DefaultComposition
-		if other {
-			p.notes(&o, fmt.Sprintf("It is left out, since its Composition is %q.", manifest.CompositionOf(&o)))
-		}
-		return other
-	})
+	reached := slices.DeleteFunc(list.Items, func(o unstructured.Unstructured) bool { return !p.reaches(&o) })
 	if len(reached) == 0 {
 		p.note("No instance gets these settings.")
 	}
@@ -120,12 +114,19 @@ func (p live) apply(ctx context.Context, d manifest.Document) (Instance, error) 
 	return p.create(ctx, merged, settings)
 }
 
+// reaches reports whether an instance would get the files' settings, and notes one that they pass by.
+func (p live) reaches(o *unstructured.Unstructured) bool {
+	reached := p.next.Reaches(o)
+	if from := manifest.SourceOf(o, manifest.DefaultComposition); !reached && p.next.HasSettings() {
+		p.notes(o, fmt.Sprintf("It keeps its settings, which come from %s %q.", from.Kind, from.Name))
+	}
+	return reached
+}
+
 // settings returns those that an instance would get: from the files, or else from the cluster.
 func (p live) settings(ctx context.Context, o *unstructured.Unstructured) (manifest.Values, error) {
-	settings, given := p.next.SettingsFor(o)
-	if given && manifest.Pinned(o) {
-		p.notes(o, fmt.Sprintf("It keeps its settings, since it is pinned to CompositionRevision %q.", manifest.RevisionOf(o).Name))
-	} else if given {
+	if p.reaches(o) {
+		settings, _ := p.next.SettingsFor(o)
 		return settings, nil
 	}
 	return p.cluster.settings(ctx, o)
@@ -140,7 +141,12 @@ func (p live) update(ctx context.Context, stored, merged *unstructured.Unstructu
 	if phase := status.Text("phase"); phase != string(api.PhaseApplied) && phase != "" {
 		p.notes(stored, fmt.Sprintf("It is now %s: %s", phase, status.Text("message")))
 	}
-	c := comparison{present: status.Int("activeGeneration"), unpauses: paused(stored) && !paused(merged)}
+	c := comparison{present: status.Int("activeGeneration")}
+	if standing.Paused(stored) && !standing.Paused(merged) {
+		if c.paused, err = in.Present(); err != nil {
+			return Instance{}, err
+		}
+	}
 	if c.without, err = foresee(ctx, in.Fork()); err != nil {
 		return Instance{}, err
 	}

@@ -10,10 +10,8 @@ import (
 
 	"github.com/function-materialize/function-materialize/api"
 	"github.com/function-materialize/function-materialize/internal/cli/preview"
+	"github.com/function-materialize/function-materialize/internal/cli/standing"
 )
-
-// annotationPaused keeps Crossplane from calling the function at all.
-const annotationPaused = "crossplane.io/paused"
 
 // A comparison holds an instance's future with the change against its future
 // without it, so that a rollout already under way or waiting is not put down to the change.
@@ -21,11 +19,9 @@ type comparison struct {
 	without, with forecast
 	// present is the number of the generation that serves now.
 	present int64
-	// unpauses means that without the change nothing would move at all.
-	unpauses bool
+	// paused is the instance as it is now, if the change ends a pause: without it, nothing would move at all.
+	paused *preview.Outcome
 }
-
-func paused(o *unstructured.Unstructured) bool { return o.GetAnnotations()[annotationPaused] == "true" }
 
 // invalid returns the plan for a manifest that the API server refuses.
 func invalid(o *unstructured.Unstructured, why error) Instance {
@@ -35,7 +31,9 @@ func invalid(o *unstructured.Unstructured, why error) Instance {
 // judge returns the plan for the instance that edited describes.
 func (c comparison) judge(edited *unstructured.Unstructured) (Instance, error) {
 	in := Instance{Namespace: edited.GetNamespace(), Name: edited.GetName(), Warnings: c.with.Status.Warnings}
-	if c.with.Refusal != "" {
+	if c.inheritsBlocker() {
+		in.Warnings = append(in.Warnings, fmt.Sprintf("With or without this change, it is blocked by %s: %s", c.with.Status.Reason, c.with.Refusal))
+	} else if c.with.Refusal != "" {
 		in.Verdict, in.Reason, in.StatusReason = Refused, c.with.Refusal, c.with.Status.Reason
 		return in, nil
 	}
@@ -48,8 +46,8 @@ func (c comparison) judge(edited *unstructured.Unstructured) (Instance, error) {
 	if in.Verdict == WaitsForApproval {
 		in.StatusReason = c.with.Status.Reason
 	}
-	if paused(edited) && in.Verdict != NoChange {
-		in.Reason = fmt.Sprintf("Crossplane does nothing until the annotation %s is removed.\nThen: %s", annotationPaused, in.Reason)
+	if standing.Paused(edited) && in.Verdict != NoChange {
+		in.Reason = fmt.Sprintf("Crossplane does nothing until the annotation %s is removed.\nThen: %s", standing.AnnotationPaused, in.Reason)
 		in.Verdict, in.Changes, in.Pending = WaitsForApproval, nil, append(in.Changes, in.Pending...)
 	}
 	return in, errors.Join(err, pendingErr)
@@ -58,7 +56,7 @@ func (c comparison) judge(edited *unstructured.Unstructured) (Instance, error) {
 func (c comparison) verdict(objectsChange bool) (Verdict, string) {
 	without, with := c.without.Status.Record, c.with.Status.Record
 	was, is := serving(c.without.Outcome), serving(c.with.Outcome)
-	replaced := (is.Digest != was.Digest || c.unpauses) && is.Number != c.present
+	replaced := is.Digest != was.Digest && is.Number != c.present
 	switch {
 	case with.Hibernated && !without.Hibernated && was.Number > 0:
 		return Downtime, "spec.hibernate removes every pod, until it is unset."
