@@ -120,8 +120,7 @@ func (xr *composite) record() record {
 		highest: stored.Int("highest"), serving: stored.Int("serving", "number"), candidate: stored.Int("candidate", "number"),
 		stopped: stored.Get("stopped").GetBoolValue(), hibernated: stored.Get("hibernated").GetBoolValue(),
 	}
-	for _, v := range items(stored, "kept") {
-		g := wire.Object{Struct: v.GetStructValue()}
+	for _, g := range stored.Items("kept") {
 		r.kept = append(r.kept, g.Int("number"))
 		if g.Text("committedAt") != "" {
 			r.committed = append(r.committed, g.Int("number"))

@@ -1,9 +1,6 @@
 package simulation
 
 import (
-	"crypto/sha256"
-	"encoding/base64"
-	"encoding/hex"
 	"fmt"
 	"slices"
 	"strconv"
@@ -255,15 +252,6 @@ func (w *world) checkCommit(xr *composite, n int64) {
 	}
 }
 
-func (p *past) lostPin() bool {
-	for key := range p.deleted {
-		if strings.HasSuffix(key, "-backend-pin") {
-			return true
-		}
-	}
-	return false
-}
-
 // inWindow knows the hourly windows of twenty minutes that edits set.
 func inWindow(window *api.Window, t time.Time) bool {
 	opens, _ := strconv.Atoi(strings.Fields(window.Schedule)[0])
@@ -288,30 +276,3 @@ func (w *world) checkResponse(rsp *fnv1.RunFunctionResponse) {
 	}
 }
 
-// tracesOf returns what a secret would leave: itself, its encoding or its digest.
-func tracesOf(value string) []string {
-	sum := sha256.Sum256([]byte(value))
-	return []string{value, base64.RawStdEncoding.EncodeToString([]byte(value)), hex.EncodeToString(sum[:5])}
-}
-
-var backendTraces = func() []string {
-	found := []string{confidential}
-	for _, value := range secretData(home) {
-		found = append(found, tracesOf(value)[1:]...) // Each value contains the first.
-	}
-	return found
-}()
-
-func (w *world) checkNoSecret(where, content string) {
-	for _, trace := range w.past.traces {
-		if strings.Contains(content, trace) {
-			w.violate(SecretsStayInSecrets, "%s holds a trace of a secret", where)
-		}
-	}
-}
-
-func (w *world) checkNoSecretIn(where string, v *structpb.Value) {
-	if !w.rehearsed {
-		eachText(v, func(content string) { w.checkNoSecret(where, content) })
-	}
-}

@@ -109,8 +109,8 @@ func (j *jobProcess) may(name string) bool {
 	if j.partitioned > 0 || role == nil || j.w.store.get(j.binding) == nil {
 		return false
 	}
-	return slices.ContainsFunc(items(role.applied, "rules"), func(rule *structpb.Value) bool {
-		return slices.ContainsFunc(items(wire.Object{Struct: rule.GetStructValue()}, "resourceNames"), func(v *structpb.Value) bool { return v.GetStringValue() == name })
+	return slices.ContainsFunc(role.applied.Items("rules"), func(rule wire.Object) bool {
+		return slices.ContainsFunc(scalars(rule, "resourceNames"), func(v *structpb.Value) bool { return v.GetStringValue() == name })
 	})
 }
 

@@ -141,8 +141,8 @@ func (w *world) startContainer(p *pod) {
 
 // obstacle returns why a container cannot start.
 func (w *world) obstacle(p *pod) string {
-	for _, volume := range items(p.owner.applied, "spec", "template", "spec", "volumes") {
-		source := wire.Object{Struct: volume.GetStructValue()}.At("configMap")
+	for _, volume := range p.owner.applied.Items("spec", "template", "spec", "volumes") {
+		source := volume.At("configMap")
 		if source.Exists() && !source.Get("optional").GetBoolValue() && w.store.get(wire.Key("ConfigMap", source.Text("name"))) == nil {
 			return "ContainerCreating"
 		}

@@ -110,3 +110,13 @@ func (p *past) ranNewerThan(image string) bool {
 	}
 	return p.restored
 }
+
+func (p *past) lostPin() bool {
+	for key := range p.deleted {
+		if strings.HasSuffix(key, "-backend-pin") {
+			return true
+		}
+	}
+	return false
+}
+

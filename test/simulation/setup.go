@@ -24,7 +24,7 @@ func (w *world) runSetup(job *object) {
 		return
 	}
 	report := api.SetupReport{Format: api.Format, JobUID: job.uid}
-	for _, arg := range items(job.container(), "args") {
+	for _, arg := range scalars(job.container(), "args") {
 		switch script := path.Base(arg.GetStringValue()); {
 		case !strings.HasPrefix(arg.GetStringValue(), "/"):
 		case script == failingScript:
@@ -52,7 +52,7 @@ func isSetup(o *object) bool { return o.kind == "Job" && strings.Contains(o.name
 
 func (xr *composite) completedSetup() []string {
 	var names []string
-	for _, v := range items(xr.status, "completedSetup") {
+	for _, v := range scalars(xr.status, "completedSetup") {
 		names = append(names, v.GetStringValue())
 	}
 	return names

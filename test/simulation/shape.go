@@ -51,8 +51,8 @@ func (o *object) needs(other *object) bool {
 	case associationKind:
 		return o.account() == other.applied.Text("spec", "serviceAccount")
 	case "ConfigMap":
-		for _, volume := range items(o.applied, "spec", "template", "spec", "volumes") {
-			if (wire.Object{Struct: volume.GetStructValue()}).Text("configMap", "name") == other.name {
+		for _, volume := range o.applied.Items("spec", "template", "spec", "volumes") {
+			if volume.Text("configMap", "name") == other.name {
 				return true
 			}
 		}

@@ -152,7 +152,7 @@ func (o *object) selects() string { return o.applied.Text("spec", "selector", ap
 
 // container returns the first container of a workload.
 func (o *object) container() wire.Object {
-	return wire.Object{Struct: items(o.applied, "spec", "template", "spec", "containers")[0].GetStructValue()}
+	return o.applied.Items("spec", "template", "spec", "containers")[0]
 }
 
 func serverMetadata(name, uid string, version int64, created time.Time) fields {

@@ -25,7 +25,8 @@ func list(values ...*structpb.Value) *structpb.Value {
 	return structpb.NewListValue(&structpb.ListValue{Values: values})
 }
 
-func items(o wire.Object, path ...string) []*structpb.Value {
+// scalars returns the members of a list that holds no objects.
+func scalars(o wire.Object, path ...string) []*structpb.Value {
 	return o.Get(path...).GetListValue().GetValues()
 }
 
@@ -49,7 +50,7 @@ func with(o wire.Object, v *structpb.Value, path ...string) wire.Object {
 
 // flag returns the last value of a container's flag.
 func flag(container wire.Object, name string) (value string) {
-	for _, arg := range items(container, "args") {
+	for _, arg := range scalars(container, "args") {
 		if v, ok := strings.CutPrefix(arg.GetStringValue(), name); ok && strings.HasPrefix(v, "=") {
 			value = v[1:]
 		}
