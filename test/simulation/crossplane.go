@@ -9,6 +9,7 @@ import (
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 	"google.golang.org/protobuf/types/known/structpb"
 
+	"github.com/function-materialize/function-materialize/api"
 	"github.com/function-materialize/function-materialize/fn/wire"
 )
 
@@ -16,6 +17,8 @@ const (
 	compositeKind = "Materialize"
 	maxCalls      = 6
 	errorBackOff  = time.Second
+	// reasonFatalError is what Crossplane gives the conditions that a failed pass has not set.
+	reasonFatalError = "FatalError"
 )
 
 // crossplane is the composite's controller. It has no transaction: a pass reads
@@ -141,10 +144,13 @@ func (w *world) read(lagging map[string]int64) {
 	if stale {
 		w.count(Effects, staleRead)
 	}
+	if r.xr.condition(api.ConditionUptodate).GetReason() == reasonFatalError {
+		w.count(Effects, abortSeen)
+	}
 	rsp := w.call(r, &fnv1.RunFunctionRequest{Observed: &fnv1.State{Composite: r.xr.resource(), Resources: resources}, Input: w.settings.wire.Struct})
 	w.checkResponse(rsp)
 	if isFatal(rsp) {
-		c.writes = []func() bool{func() bool { w.writeConditions(r.xr.version, rsp); return false }}
+		c.writes = []func() bool{func() bool { w.abort(r, rsp.GetConditions()); return false }}
 		return
 	}
 	c.writes = w.plan(r, rsp)
@@ -238,6 +244,6 @@ func (w *world) plan(r *reading, rsp *fnv1.RunFunctionResponse) []func() bool {
 		return ok
 	}, func() bool {
 		w.crossplane.due = w.now.Add(rsp.GetMeta().GetTtl().AsDuration())
-		return w.writeConditions(version, rsp)
+		return w.writeConditions(version, rsp.GetConditions())
 	})
 }

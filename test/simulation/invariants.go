@@ -223,7 +223,6 @@ func (w *world) checkApplied(xr *composite) {
 func (w *world) checkCommit(xr *composite, n int64) {
 	spec, candidate, p := &xr.manifest.spec, xr.status.At("record", "candidate"), w.pod(n)
 	first := xr.record().serving == 0
-	readySince, _ := time.Parse(time.RFC3339, candidate.Text("readySince"))
 	committedAt, _ := time.Parse(time.RFC3339, candidate.Text("committedAt"))
 	refuse := func(why string) { w.violate(ControlsHold, "generation %d is committed %s", n, why) }
 	switch {
@@ -243,13 +242,21 @@ func (w *world) checkCommit(xr *composite, n int64) {
 		}
 	case spec.RolloutStrategy == api.ManuallyPromote && xr.manifest.annotations[api.AnnotationApprove] != xr.status.Text("candidateId"):
 		refuse("without approval")
-	case spec.RolloutSoak != "" && committedAt.Sub(readySince) < 2*time.Minute:
+	case spec.RolloutSoak != "" && !w.soaked(n, candidate.Text("readySince"), committedAt):
 		refuse("before its soak is over")
 	case len(spec.RolloutChecks) > 0 && spec.RolloutChecks[0].Image == failingCheck:
 		refuse("although a check fails")
 	case spec.RolloutWindow != nil && !inWindow(spec.RolloutWindow, committedAt):
 		refuse("outside the window")
 	}
+}
+
+// soaked judges a soak by the record, and by when the generation really first caught up.
+// The pod's last start cannot judge it, since a pass may rightly commit before it hears of a restart.
+func (w *world) soaked(n int64, recorded string, committedAt time.Time) bool {
+	readySince, err := time.Parse(time.RFC3339, recorded)
+	caughtUp, ever := w.past.caughtUp[n]
+	return err == nil && ever && !readySince.Before(caughtUp) && committedAt.Sub(readySince) >= 2*time.Minute
 }
 
 // inWindow knows the hourly windows of twenty minutes that edits set.
@@ -275,4 +282,3 @@ func (w *world) checkResponse(rsp *fnv1.RunFunctionResponse) {
 		}
 	}
 }
-

@@ -194,6 +194,9 @@ func (j *jobProcess) Status(context.Context) (api.LeaderState, error) {
 		return "", err
 	}
 	state := api.LeaderState(process.Status())
+	if state == api.ReadyToPromote && j.w.past.caughtUp[process.Generation].IsZero() {
+		j.w.past.caughtUp[process.Generation] = j.w.now
+	}
 	if state == api.IsLeader {
 		j.w.past.led[process.Generation] = true
 	}

@@ -1,9 +1,11 @@
 package simulation
 
 import (
+	"maps"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
 	"google.golang.org/protobuf/proto"
@@ -79,6 +81,24 @@ func TestMutantsAreCaught(t *testing.T) {
 				o.Set(of(homeSecret.resources[0]).Get("data", api.SecretKeyPassword), "metadata", "annotations", "checksum")
 			}),
 			want: []Invariant{SecretsStayInSecrets},
+		},
+		"PasswordDropped": {
+			reason: "The password goes when the spec stops asking for it.",
+			tamper: answering(func(req *fnv1.RunFunctionRequest, rsp *fnv1.RunFunctionResponse) {
+				if !of(req.GetObserved().GetComposite()).Get("spec", "generateSystemPassword").GetBoolValue() {
+					maps.DeleteFunc(rsp.GetDesired().GetResources(), func(key string, _ *fnv1.Resource) bool { return strings.Contains(key, "-system-password") })
+				}
+			}),
+			want: []Invariant{PasswordStays},
+		},
+		"SoakBackdated": {
+			reason: "The record agrees with a soak that never took place.",
+			tamper: asking(func(o wire.Object) {
+				if candidate := o.At("status", "record", "candidate"); candidate.Text("readySince") != "" {
+					candidate.SetText(beginning.Add(-time.Hour).Format(time.RFC3339), "readySince")
+				}
+			}),
+			want: []Invariant{ControlsHold},
 		},
 		"SuspendIgnored": {
 			reason: "A control is not read.",

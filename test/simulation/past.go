@@ -3,6 +3,7 @@ package simulation
 import (
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/function-materialize/function-materialize/api"
 )
@@ -13,6 +14,8 @@ type past struct {
 	commits map[int64]int64
 	// ordered has the generations whose Job has had go, and forgotten those whose commit an old record lacks.
 	ordered, forgotten map[int64]bool
+	// caughtUp has the time at which each generation first answered ReadyToPromote.
+	caughtUp map[int64]time.Time
 	// led has the generations that have answered IsLeader.
 	led map[int64]bool
 	// created has the first version of each generation's objects.
@@ -51,7 +54,7 @@ type past struct {
 func newPast() past {
 	return past{
 		commits: map[int64]int64{}, led: map[int64]bool{}, created: map[string]*object{}, deleted: map[string]bool{},
-		ordered: map[int64]bool{}, forgotten: map[int64]bool{},
+		ordered: map[int64]bool{}, forgotten: map[int64]bool{}, caughtUp: map[int64]time.Time{},
 		proven: map[string]bool{}, scripts: map[string]bool{}, traces: backendTraces,
 	}
 }
@@ -119,4 +122,3 @@ func (p *past) lostPin() bool {
 	}
 	return false
 }
-

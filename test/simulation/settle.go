@@ -148,4 +148,3 @@ func (w *world) explains(reason api.Reason) bool {
 		return false
 	}
 }
-

@@ -98,7 +98,7 @@ func checkCoverage(t *testing.T, tally Tally) {
 	for topic, names := range map[Topic][]string{
 		StepsTaken: steps, EditsByPhase: phases, FaultsByPhase: phases,
 		Effects: {
-			staleRead, passDied, passStalled, statusConflict, objectConflict, objectRefused, eventDropped,
+			staleRead, passDied, passStalled, statusConflict, objectConflict, objectRefused, abortSeen, eventDropped,
 			jobKilled, jobDoubled, promotionLost, crashAfterFence, ddlRestart, recordRebuilt,
 		},
 		Gates: {bindingStalled, canaryPassed, canaryFailed, secretSynced, passwordMade, passwordMended, scriptRan, filesMounted},

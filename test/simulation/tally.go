@@ -34,6 +34,7 @@ const (
 	statusConflict  = "a status write lost its compare-and-swap"
 	objectConflict  = "a write to an object conflicted"
 	objectRefused   = "an object was refused"
+	abortSeen       = "a pass followed an aborted one"
 	eventDropped    = "an event was dropped"
 	jobKilled       = "a Job was killed"
 	jobDoubled      = "a Job ran twice at once"

@@ -38,9 +38,13 @@ func (w *world) apply(r *reading, ref ref, desired wire.Object) bool {
 	case o == nil && ref.kind == w.mishaps.refusedKind:
 		w.count(Effects, objectRefused)
 		w.logf("creating %s is refused", ref.key)
+		if !w.mishaps.refusedAsInvalid {
+			w.abort(r, nil)
+		}
 		return w.mishaps.refusedAsInvalid
 	case o == nil && ref.kind == "RoleBinding" && w.store.get(wire.Key("Role", desired.Text("roleRef", "name"))) == nil:
 		w.logf("%s has no Role yet", ref.key)
+		w.abort(r, nil)
 		return false
 	case o == nil:
 		w.logf("create %s", ref.key)
@@ -87,15 +91,29 @@ func (w *world) writeStatus(desired wire.Object) bool {
 	return true
 }
 
-func (w *world) writeConditions(version int64, rsp *fnv1.RunFunctionResponse) bool {
+// abort writes the conditions of a pass that has failed, other than by a conflict.
+// Those that no Fatal result came with become unknown.
+func (w *world) abort(r *reading, returned []*fnv1.Condition) {
+	conditions := slices.Clone(returned)
+	for _, c := range r.xr.conditions {
+		if !slices.ContainsFunc(returned, func(other *fnv1.Condition) bool { return other.GetType() == c.GetType() }) {
+			conditions = append(conditions, &fnv1.Condition{Type: c.GetType(), Status: fnv1.Status_STATUS_CONDITION_UNKNOWN, Reason: reasonFatalError})
+		}
+	}
+	if w.writeConditions(r.xr.version, conditions) {
+		w.logf("the pass is marked as aborted")
+	}
+}
+
+func (w *world) writeConditions(version int64, conditions []*fnv1.Condition) bool {
 	if version != w.xr.version {
 		return false
 	}
 	same := func(a, b *fnv1.Condition) bool {
 		return a.GetStatus() == b.GetStatus() && a.GetReason() == b.GetReason() && a.GetMessage() == b.GetMessage()
 	}
-	if !slices.EqualFunc(w.xr.conditions, rsp.GetConditions(), same) {
-		w.updateComposite(func(xr *composite) { xr.conditions = rsp.GetConditions() })
+	if !slices.EqualFunc(w.xr.conditions, conditions, same) {
+		w.updateComposite(func(xr *composite) { xr.conditions = conditions })
 	}
 	return true
 }
