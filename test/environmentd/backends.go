@@ -21,13 +21,6 @@ type Backends struct {
 	changed  chan struct{}
 }
 
-// Catalog returns a copy of the catalog at a location.
-func (b *Backends) Catalog(at Location) *Catalog {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	return new(*b.catalog(at))
-}
-
 // Catalogs returns a copy of every catalog that exists.
 func (b *Backends) Catalogs() map[Location]*Catalog {
 	b.mu.Lock()

@@ -43,9 +43,6 @@ func (c *Catalog) Token() Token {
 	return c.openings[len(c.openings)-1].token
 }
 
-// Version returns the last known version to write the catalog, or nil.
-func (c *Catalog) Version() *semver.Version { return c.version }
-
 // Writes returns every acknowledged write, in order.
 func (c *Catalog) Writes() []string { return c.writes[:len(c.writes):len(c.writes)] }
 

@@ -47,10 +47,6 @@ func (s *server) routes(l listener) http.Handler {
 		mux.HandleFunc("POST /api/leader/skip-catchup", guard(s.leaderRoute(skipCatchUp)))
 		mux.HandleFunc("POST /api/leader/promote", guard(s.leaderRoute(promote)))
 	}
-	if l.routes["metrics"] != "" {
-		mux.HandleFunc("GET /api/livez", func(http.ResponseWriter, *http.Request) {})
-		mux.HandleFunc("GET /api/readyz", s.readyz)
-	}
 	return mux
 }
 
@@ -92,19 +88,6 @@ func (s *server) leaderRoute(answer func(*Process, time.Time) (int, string)) htt
 	}
 }
 
-func (s *server) readyz(w http.ResponseWriter, r *http.Request) {
-	if r.URL.Query().Get("wait") == "true" {
-		s.awaitSQL(r.Context())
-	}
-	select {
-	case <-s.sqlUp:
-		_, _ = io.WriteString(w, "ready")
-	default:
-		w.WriteHeader(http.StatusServiceUnavailable)
-		_, _ = io.WriteString(w, "not ready")
-	}
-}
-
 func (s *server) login(w http.ResponseWriter, r *http.Request) {
 	var body struct{ Username, Password *string }
 	switch {
@@ -125,7 +108,7 @@ func (s *server) login(w http.ResponseWriter, r *http.Request) {
 
 func (s *server) authenticated(l listener, next http.HandlerFunc) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		if !s.awaitSQL(r.Context()) || !s.hasCredentials(r) || l.routes["internal"] == "Normal" {
+		if !s.awaitSQL(r.Context()) || !s.hasSession(r) || l.routes["internal"] == "Normal" {
 			w.WriteHeader(http.StatusUnauthorized)
 			_, _ = io.WriteString(w, "unauthorized")
 			return
@@ -134,10 +117,7 @@ func (s *server) authenticated(l listener, next http.HandlerFunc) http.HandlerFu
 	}
 }
 
-func (s *server) hasCredentials(r *http.Request) bool {
-	if user, password, ok := r.BasicAuth(); ok {
-		return s.accepts(user, password)
-	}
+func (s *server) hasSession(r *http.Request) bool {
 	cookie, err := r.Cookie(sessionCookie)
 	if err != nil {
 		return false

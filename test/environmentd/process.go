@@ -37,7 +37,6 @@ type Delays struct {
 	Skip        time.Duration // From skip-catchup until ReadyToPromote.
 	Fence       time.Duration // From promote until the predecessor is fenced.
 	Notice      time.Duration // From a fence until its victim notices.
-	MaxWait     time.Duration // Ends catch-up regardless. Zero means never.
 }
 
 // Faults are what goes wrong in one run of a process.
@@ -136,9 +135,6 @@ func (p *Process) Advance(now time.Time) {
 // Listening reports whether the ports are open.
 func (p *Process) Listening() bool { return p.bound }
 
-// SQLUp reports whether the SQL layer has booted, read-only or not.
-func (p *Process) SQLUp() bool { return p.sqlUp }
-
 // Asleep reports whether the process was fenced, leaving its container running with no ports.
 func (p *Process) Asleep() bool { return p.asleep }
 
@@ -233,9 +229,6 @@ func (p *Process) bootReadOnly(now time.Time) {
 	})
 	if !p.Faults.NeverCatchUp {
 		p.after(now, p.Delays.SQLUp+p.Delays.CatchUp, p.finishCatchUp)
-	}
-	if p.Delays.MaxWait > 0 {
-		p.after(now, p.Delays.MaxWait, p.finishCatchUp)
 	}
 }
 

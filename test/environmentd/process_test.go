@@ -22,7 +22,6 @@ func TestProcess(t *testing.T) {
 		generation int64
 		version    string
 		faults     Faults
-		maxWait    time.Duration
 		skip       bool
 		want       []EventKind
 		wantCode   int
@@ -64,10 +63,6 @@ func TestProcess(t *testing.T) {
 			reason: "It refuses promotion for ever.", generation: 6, faults: Faults{NeverCatchUp: true},
 			want: readOnly, wantToken: Token{5, 1},
 		},
-		"MaxWait": {
-			reason: "It calls itself ready although it is not.", generation: 6, faults: Faults{NeverCatchUp: true}, maxWait: time.Minute,
-			want: append(readOnly, EventReadyToPromote, EventPromoting, EventFence, EventExit), wantCode: ExitRestart, wantToken: Token{6, 2},
-		},
 		"Skip": {
 			reason: "Skipping has no DDL check.", generation: 6, faults: Faults{DDLRestart: true}, skip: true,
 			want: append(readOnly, EventReadyToPromote, EventPromoting, EventFence, EventExit), wantCode: ExitRestart, wantToken: Token{6, 2},
@@ -79,7 +74,7 @@ func TestProcess(t *testing.T) {
 			catalog.open(5, ImageVersion(":v26.30.0"), epoch)
 			var got []EventKind
 			p := &Process{Catalog: catalog, Generation: tc.generation, Version: ImageVersion(":" + tc.version), Delays: delays, Faults: tc.faults}
-			p.Delays.MaxWait, p.OnEvent = tc.maxWait, func(e Event) { got = append(got, e.Kind) }
+			p.OnEvent = func(e Event) { got = append(got, e.Kind) }
 			p.Start(epoch)
 			for now := epoch; now.Sub(epoch) < 5*time.Minute; now = now.Add(time.Second) {
 				p.Advance(now)

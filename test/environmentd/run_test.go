@@ -84,7 +84,6 @@ func TestPromotionOverTheNetwork(t *testing.T) {
 	next.Start()
 	write(next, "b")
 	call("GET", "/api/leader/status")
-	call("GET", "/api/readyz")
 	for _, catalog := range backends.Catalogs() {
 		got = append(got, fmt.Sprint(catalog.Token(), catalog.Writes()))
 	}
@@ -94,7 +93,7 @@ func TestPromotionOverTheNetwork(t *testing.T) {
 		`200 {"status":"Initializing"}`, "405 Method Not Allowed",
 		`400 {"result":{"Failure":{"message":"cannot promote leader while initializing"}}}`,
 		"204", `200 {"result":"Success"}`, "exit 166",
-		"2 <nil>", `200 {"status":"IsLeader"}`, "200 ready", "{2 3} [a b]",
+		"2 <nil>", `200 {"status":"IsLeader"}`, "{2 3} [a b]",
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Errorf("-want +got:\n%s", diff)
@@ -129,7 +128,7 @@ func TestPostgreSQLIsPipedOutOfTLS(t *testing.T) {
 			_ = conn.Close()
 		}
 	}()
-	cert := fixture.Issue(t, fixture.ServerName, nil)
+	cert := fixture.Issue(t, fixture.ServerName, fixture.Issue(t, "authority", nil))
 	p := fixture.New(t, &environmentd.Backends{}, 1, "", cert)
 	p.PostgreSQL = echo.Addr().String()
 	p.Start()

@@ -12,7 +12,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/rest"
 
@@ -49,7 +48,7 @@ func (r *Rig) startCrossplane(ctx context.Context) error {
 	}
 	kubeconfig, certificates, cache := r.path("crossplane", "kubeconfig"), r.path("crossplane", "tls"), r.path("crossplane", "cache")
 	ports, err := freePorts(ctx, 2)
-	if err := errors.Join(err, os.MkdirAll(cache, 0o700), r.CA.issueLoopback(certificates)); err != nil {
+	if err := errors.Join(err, os.MkdirAll(cache, 0o700), r.issueLoopback(certificates)); err != nil {
 		return err
 	}
 	if err := kubelet.WriteKubeconfig(ctx, r.Kube, r.Config, CrossplaneNamespace, crossplaneAccount, kubeconfig); err != nil {
@@ -150,35 +149,4 @@ func (r *Rig) awaitOwnerKind(ctx context.Context) error {
 		_, err := kube.CoreV1().ConfigMaps(CrossplaneNamespace).Create(ctx, owned, metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}})
 		return err
 	})
-}
-
-// AwaitCondition waits until an object's condition is True.
-func (r *Rig) AwaitCondition(ctx context.Context, o *unstructured.Unstructured, condition string) error {
-	return Eventually(ctx, func(ctx context.Context) error {
-		client, err := r.Client(o)
-		if err != nil {
-			return err
-		}
-		live, err := client.Get(ctx, o.GetName(), metav1.GetOptions{})
-		if err != nil {
-			return err
-		}
-		conditions, _, _ := unstructured.NestedSlice(live.Object, "status", "conditions")
-		for _, c := range conditions {
-			if c, ok := c.(map[string]any); ok && c["type"] == condition && c["status"] == string(metav1.ConditionTrue) {
-				return nil
-			}
-		}
-		return fmt.Errorf("%s %s is not %s: %v", o.GetKind(), o.GetName(), condition, conditions)
-	})
-}
-
-func listening(address string) func(context.Context) error {
-	return func(ctx context.Context) error {
-		conn, err := new(net.Dialer).DialContext(ctx, "tcp", address)
-		if err != nil {
-			return err
-		}
-		return conn.Close()
-	}
 }

@@ -95,7 +95,7 @@ func (r *Rig) ServeFunction(ctx context.Context, program, revision string) error
 		r.Function.Stop()
 	}
 	ports, err := freePorts(ctx, 2)
-	if err := errors.Join(err, r.CA.issueLoopback(r.path("function"))); err != nil {
+	if err := errors.Join(err, r.issueLoopback(r.path("function"))); err != nil {
 		return err
 	}
 	address := net.JoinHostPort(loopback, ports[0])

@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
-	"fmt"
 	"net"
 	"os"
 	"strings"
@@ -17,7 +16,6 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 
 	"github.com/function-materialize/function-materialize/test/rig/kubelet"
-	"github.com/function-materialize/function-materialize/test/rig/process"
 )
 
 const loopback = "127.0.0.1"
@@ -44,7 +42,7 @@ func (r *Rig) startKubernetes(ctx context.Context) error {
 
 	token := rand.Text()
 	if err := errors.Join(
-		r.CA.issueLoopback(r.path("apiserver")),
+		r.issueLoopback(r.path("apiserver")),
 		os.WriteFile(r.path("tokens.csv"), []byte(token+",admin,admin,system:masters\n"), 0o600),
 		os.WriteFile(r.path("audit-policy.yaml"), []byte(auditPolicy), 0o600),
 		r.connect("https://"+net.JoinHostPort(loopback, ports[2]), token),
@@ -99,21 +97,4 @@ func (r *Rig) connect(server, token string) error {
 		return err
 	}
 	return clientcmd.WriteToFile(kubelet.Kubeconfig(r.Config, token, "default"), r.Kubeconfig)
-}
-
-// whileRunning is Eventually, except that it gives up as soon as p ends.
-func whileRunning(ctx context.Context, p *process.Process, check func(context.Context) error) error {
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	go func() {
-		select {
-		case <-p.Exited():
-			cancel()
-		case <-ctx.Done():
-		}
-	}()
-	if err := Eventually(ctx, check); err != nil {
-		return fmt.Errorf("%s did not become ready: %w", p.Path, err)
-	}
-	return nil
 }

@@ -5,7 +5,6 @@ package rig
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -23,9 +22,6 @@ import (
 	"github.com/function-materialize/function-materialize/test/rig/kubelet"
 	"github.com/function-materialize/function-materialize/test/rig/process"
 )
-
-// ErrMissingPrograms means that the rig cannot run on this machine yet.
-var ErrMissingPrograms = errors.New("the rig needs programs that are not on PATH")
 
 // Options say what a rig starts with.
 type Options struct {
@@ -86,9 +82,6 @@ type Rig struct {
 	processes []*process.Process
 }
 
-// Check returns ErrMissingPrograms, with their names, unless every program that the rig runs is on PATH.
-func Check() error { return checkPrograms(programs) }
-
 var programs = []string{"etcd", "kube-apiserver", "kube-controller-manager", "kubectl", "helm", "crossplane-core", FunctionName}
 
 func checkPrograms(names []string) error {
@@ -99,14 +92,14 @@ func checkPrograms(names []string) error {
 		}
 	}
 	if len(missing) > 0 {
-		return fmt.Errorf("%w: %s; `make test` provides them", ErrMissingPrograms, strings.Join(missing, ", "))
+		return fmt.Errorf("the rig needs programs that are not on PATH: %s; `make test` provides them", strings.Join(missing, ", "))
 	}
 	return nil
 }
 
 // Start returns a rig that is ready for use. ctx bounds only the start.
 func Start(ctx context.Context, o Options) (*Rig, error) {
-	if err := Check(); err != nil {
+	if err := checkPrograms(programs); err != nil {
 		return nil, err
 	}
 	goMod, err := output(ctx, "go", "env", "GOMOD")

@@ -1,4 +1,5 @@
-package rig
+// Package authority issues certificates for tests.
+package authority
 
 import (
 	"crypto/ecdsa"
@@ -9,14 +10,10 @@ import (
 	"crypto/x509/pkix"
 	"encoding/pem"
 	"net"
-	"os"
-	"path/filepath"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 )
-
-const caKey = "ca.crt"
 
 // An Authority is a certificate authority that lasts as long as the process.
 type Authority struct {
@@ -27,13 +24,13 @@ type Authority struct {
 	key         *ecdsa.PrivateKey
 }
 
-// NewAuthority returns an authority that nobody trusts yet.
-func NewAuthority() (*Authority, error) {
+// New returns an authority that nobody trusts yet.
+func New(name string) (*Authority, error) {
 	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
 	if err != nil {
 		return nil, err
 	}
-	template := certificateFor("rig")
+	template := certificateFor(name)
 	template.IsCA, template.BasicConstraintsValid, template.KeyUsage = true, true, x509.KeyUsageCertSign
 	der, err := x509.CreateCertificate(rand.Reader, template, template, key.Public(), key)
 	if err != nil {
@@ -65,9 +62,9 @@ func (a *Authority) Issue(hosts ...string) (map[string][]byte, error) {
 	}
 	keyDER, err := x509.MarshalECPrivateKey(key)
 	return map[string][]byte{
-		corev1.TLSCertKey:       encodePEM("CERTIFICATE", der),
-		corev1.TLSPrivateKeyKey: encodePEM("EC PRIVATE KEY", keyDER),
-		caKey:                   a.PEM,
+		corev1.TLSCertKey:              encodePEM("CERTIFICATE", der),
+		corev1.TLSPrivateKeyKey:        encodePEM("EC PRIVATE KEY", keyDER),
+		corev1.ServiceAccountRootCAKey: a.PEM,
 	}, err
 }
 
@@ -76,23 +73,6 @@ func (a *Authority) ClientTLS() *tls.Config {
 	roots := x509.NewCertPool()
 	roots.AddCert(a.certificate)
 	return &tls.Config{RootCAs: roots, MinVersion: tls.VersionTLS12}
-}
-
-// issueLoopback writes a certificate for 127.0.0.1 into dir.
-func (a *Authority) issueLoopback(dir string) error {
-	files, err := a.Issue(loopback, "localhost")
-	if err != nil {
-		return err
-	}
-	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return err
-	}
-	for name, content := range files {
-		if err := os.WriteFile(filepath.Join(dir, name), content, 0o600); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 func certificateFor(name string) *x509.Certificate {
