@@ -11,6 +11,9 @@ import (
 	"github.com/function-materialize/function-materialize/test/rig"
 )
 
+// enoughUpgrades is so many that some fault must have struck.
+const enoughUpgrades = 10
+
 // A tally sums up every instance.
 type tally struct {
 	mu                      sync.Mutex
@@ -42,7 +45,7 @@ func (t *tally) addWrites(w rig.Writes) {
 	}
 }
 
-// report prints the totals, and returns an error unless all that must be zero is.
+// report prints the totals, and returns an error unless they show that faults did no harm.
 func (t *tally) report(out io.Writer) error {
 	_, err := fmt.Fprintf(out, `
 Upgrades:                  %d
@@ -55,6 +58,9 @@ Gap between leaders:       %s
 `, t.upgrades, t.faults, t.acknowledged, t.lost, t.stuck, t.backwards, spread(t.gaps))
 	if t.lost+t.stuck+t.backwards > 0 {
 		return errors.New("a write was lost, a rollout is stuck, or clients went back to an old leader")
+	}
+	if t.faults == 0 && t.upgrades >= enoughUpgrades {
+		return errors.New("no fault struck, so the run shows nothing")
 	}
 	return err
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"io"
 	"strings"
 	"testing"
 	"time"
@@ -35,5 +36,19 @@ func TestReport(t *testing.T) {
 				t.Errorf("%s\nGot error %v and:%s", tc.reason, err, &out)
 			}
 		})
+	}
+}
+
+func TestALongRunNeedsAFault(t *testing.T) {
+	var total tally
+	for n := 1; n <= enoughUpgrades; n++ {
+		total.addUpgrade(0, nil)
+		if err := total.report(io.Discard); (err != nil) != (n == enoughUpgrades) {
+			t.Errorf("After %d upgrades with no fault, got error %v", n, err)
+		}
+	}
+	total.addUpgrade(1, nil)
+	if err := total.report(io.Discard); err != nil {
+		t.Errorf("After a fault, got error %v", err)
 	}
 }

@@ -72,8 +72,11 @@ func TestManual(t *testing.T) {
 		t.Errorf("Pods after upgrading, protecting, uninstalling and installing: -before +after:\n%s", diff)
 	}
 	s.upgrade(in, writer, "v26.32.0", 3)
-	_, err = writer.Finish(ctx)
+	writes, err := writer.Finish(ctx)
 	check(t, err)
+	if writes.Lost > 0 {
+		t.Errorf("%d of %d acknowledged writes are lost", writes.Lost, writes.Acknowledged)
+	}
 
 	check(t, in.Patch(ctx, "spec: {deletionProtection: false}"))
 	s.awaitDeletion("", "namespace", namespace)
