@@ -41,12 +41,12 @@ func TestVersion(t *testing.T) {
 
 func TestSibling(t *testing.T) {
 	for image, want := range map[string]string{
-		"materialize/environmentd:v26.1.0":    "materialize/clusterd:v26.1.0",
-		"gcr.io:443/materialize/environmentd": "gcr.io:443/materialize/clusterd:latest",
-		"pkg.dev/p/r/env:v1.0" + digest:       "pkg.dev/p/r/clusterd:v1.0",
-		"pkg.dev/p/r/env" + digest:            "pkg.dev/p/r/clusterd:latest",
-		"environmentd":                        "materialize/clusterd:latest",
-		"environmentd:v0.146.0-dev.0--pr.g5a": "materialize/clusterd:v0.146.0-dev.0--pr.g5a",
+		"materialize/environmentd:v26.1.0":                  "materialize/clusterd:v26.1.0",
+		"registry.example.com:443/materialize/environmentd": "registry.example.com:443/materialize/clusterd:latest",
+		"registry.example.com/p/r/env:v1.0" + digest:        "registry.example.com/p/r/clusterd:v1.0",
+		"registry.example.com/p/r/env" + digest:             "registry.example.com/p/r/clusterd:latest",
+		"environmentd":                                      "materialize/clusterd:latest",
+		"environmentd:v0.146.0-dev.0--pr.g5a":               "materialize/clusterd:v0.146.0-dev.0--pr.g5a",
 	} {
 		if diff := cmp.Diff(want, release.Of(image).Sibling("clusterd")); diff != "" {
 			t.Errorf("%s: -want +got:\n%s", image, diff)
