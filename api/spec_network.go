@@ -6,8 +6,8 @@ import (
 
 // Network is the instance's own network policy. A change applies in place.
 type Network struct {
-	// Whom the instance admits. Restricted closes environmentd's admin ports and
-	// clusterd to all but the instance, and its client ports to all but its
+	// Whom the instance admits. Restricted, the default, closes environmentd's admin
+	// ports and clusterd to all but the instance, and its client ports to all but its
 	// namespace. DenyByDefault admits and reaches only the instance itself and
 	// what is named here. Open closes nothing but what networkPolicies in the settings does.
 	// +kubebuilder:validation:Enum=Restricted;DenyByDefault;Open

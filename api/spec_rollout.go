@@ -56,7 +56,8 @@ type RolloutSpec struct {
 	// Starts and commits nothing new. A committed promotion finishes, and repairs go on.
 	Suspend bool `json:"suspend,omitempty"`
 
-	// Removes every pod. Unsetting it wakes the same generation.
+	// Removes the pods of environmentd, clusterd, balancerd and the console.
+	// Unsetting it wakes the same generation.
 	Hibernate bool `json:"hibernate,omitempty"`
 }
 

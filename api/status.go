@@ -47,7 +47,7 @@ type Status struct {
 	CandidateID string `json:"candidateId,omitempty"`
 	// How a new generation would differ from the serving one.
 	PendingChanges []string `json:"pendingChanges,omitempty"`
-	// When the rollout window next opens, while a rollout waits for it.
+	// When the rollout window next opens, while it is closed.
 	NextWindow *metav1.Time `json:"nextWindow,omitempty"`
 	// Where clients connect.
 	Endpoints *Endpoints `json:"endpoints,omitempty"`

@@ -16,7 +16,7 @@ type Operator struct {
 	CloudProvider CloudProvider `json:"cloudProvider,omitzero"`
 	// Replica sizes, and the built-in clusters.
 	Clusters Clusters `json:"clusters,omitzero"`
-	// Where SQL secrets are stored: kubernetes, the default, aws-secrets-manager or local-file.
+	// Where SQL secrets are stored: kubernetes, aws-secrets-manager or local-file.
 	SecretsController string `json:"secretsController,omitempty"`
 
 	// Accepted and unused: it concerns the operator's own pods.
@@ -39,9 +39,9 @@ type Operator struct {
 
 // Image is the operator's image, from which instances take two things.
 type Image struct {
-	// The console's default tag. Defaults to v26.43.0.
+	// The console's default tag.
 	Tag string `json:"tag,omitempty"`
-	// The pull policy of environmentd, clusterd, balancerd and the console. Defaults to IfNotPresent.
+	// The pull policy of environmentd, clusterd, balancerd and the console.
 	// +kubebuilder:validation:Enum=Always;IfNotPresent;Never
 	PullPolicy corev1.PullPolicy `json:"pullPolicy,omitempty"`
 	// Accepted and unused.
@@ -50,36 +50,36 @@ type Image struct {
 
 // Args are the operator's flags. Those that its chart cannot set have their flag's name, in camel case.
 type Args struct {
-	// Logs the statements of built-in users too. Defaults to true.
+	// Logs the statements of built-in users too.
 	EnableInternalStatementLogging bool `json:"enableInternalStatementLogging,omitempty"`
-	// The highest share of statements that is logged, from 0 to 1. Defaults to 0.99.
+	// The highest share of statements that is logged, from 0 to 1.
 	StatementLoggingMaxSampleRate *Number `json:"statementLoggingMaxSampleRate,omitempty"`
 	// The rate of the statement log, in bytes per second.
 	StatementLoggingTargetDataRate *int64 `json:"statementLoggingTargetDataRate,omitempty"`
 	// Gives the licence key to images below v0.153. Later ones always get it.
 	EnableLicenseKeyChecks bool `json:"enableLicenseKeyChecks,omitempty"`
 
-	// Defaults to 6875. An instance keeps the environmentd ports that it was created with.
+	// environmentd's port for SQL clients. An instance keeps the environmentd ports that it was created with.
 	EnvironmentdSQLPort int32 `json:"environmentdSqlPort,omitempty"`
-	// Defaults to 6876.
+	// environmentd's port for HTTP clients.
 	EnvironmentdHTTPPort int32 `json:"environmentdHttpPort,omitempty"`
-	// Defaults to 6877.
+	// environmentd's admin port for SQL.
 	EnvironmentdInternalSQLPort int32 `json:"environmentdInternalSqlPort,omitempty"`
-	// Defaults to 6878.
+	// environmentd's admin port for HTTP, which also serves metrics.
 	EnvironmentdInternalHTTPPort int32 `json:"environmentdInternalHttpPort,omitempty"`
-	// Defaults to 6879.
+	// environmentd's port for persist's notifications to and from clusterd.
 	EnvironmentdInternalPersistPubsubPort int32 `json:"environmentdInternalPersistPubsubPort,omitempty"`
-	// Defaults to 6875.
+	// balancerd's port for SQL clients.
 	BalancerdSQLPort int32 `json:"balancerdSqlPort,omitempty"`
-	// Defaults to 6876.
+	// balancerd's port for HTTP clients.
 	BalancerdHTTPPort int32 `json:"balancerdHttpPort,omitempty"`
-	// Defaults to 8080.
+	// balancerd's port for metrics and probes.
 	BalancerdInternalHTTPPort int32 `json:"balancerdInternalHttpPort,omitempty"`
-	// Defaults to 8080.
+	// The console's port.
 	ConsoleHTTPPort int32 `json:"consoleHttpPort,omitempty"`
-	// The origins that may call environmentd from a browser. Defaults to the operator's four.
+	// The origins that may call environmentd from a browser.
 	EnvironmentdAllowedOrigins []string `json:"environmentdAllowedOrigins,omitempty"`
-	// Where environmentd's internal console route leads. Defaults to https://console.materialize.com.
+	// Where environmentd's internal console route leads.
 	InternalConsoleProxyURL string `json:"internalConsoleProxyUrl,omitempty"`
 	// On AWS, the zones that replicas may use.
 	EnvironmentdAvailabilityZones []string `json:"environmentdAvailabilityZones,omitempty"`
@@ -122,9 +122,9 @@ const CloudAWS = "aws"
 
 // CloudProvider is part of every environment id, so it cannot change for an existing instance.
 type CloudProvider struct {
-	// aws, gcp, azure, generic or local, the default.
+	// The cloud: aws, gcp, azure, generic or local.
 	Type string `json:"type,omitempty"`
-	// Letters, digits and hyphens. Defaults to kind.
+	// The region, in letters, digits and hyphens.
 	Region string `json:"region,omitempty"`
 	// Each cloud's own settings.
 	Providers Providers `json:"providers,omitzero"`
@@ -188,9 +188,9 @@ type NodeUpgradeTrigger struct {
 
 // Clusters are the sizes on offer, and the clusters of a new catalog.
 type Clusters struct {
-	// Whether replicas swap in place of using a scratch disk. Defaults to true.
+	// Whether replicas swap in place of using a scratch disk.
 	SwapEnabled bool `json:"swap_enabled,omitempty"`
-	// The sizes by name. Defaults to mz_probe, and 25cc to 6400cc.
+	// The sizes by name.
 	Sizes map[string]Size `json:"sizes,omitempty"`
 	// The sizes of the clusters of a new catalog.
 	DefaultSizes DefaultSizes `json:"defaultSizes,omitzero"`
@@ -200,28 +200,28 @@ type Clusters struct {
 
 // DefaultSizes names a size for each cluster of a new catalog.
 type DefaultSizes struct {
-	// Defaults to 25cc.
+	// The size of the default cluster for users.
 	Default string `json:"default,omitempty"`
-	// Defaults to 25cc.
+	// The size of mz_system.
 	System string `json:"system,omitempty"`
-	// Defaults to mz_probe.
+	// The size of mz_probe.
 	Probe string `json:"probe,omitempty"`
-	// Defaults to 25cc.
+	// The size of mz_support.
 	Support string `json:"support,omitempty"`
-	// Defaults to 25cc.
+	// The size of mz_catalog_server.
 	CatalogServer string `json:"catalogServer,omitempty"`
-	// Defaults to 25cc.
+	// The size of mz_analytics.
 	Analytics string `json:"analytics,omitempty"`
 }
 
 // ReplicationFactors counts the replicas of each built-in cluster.
 type ReplicationFactors struct {
-	// Defaults to 0.
+	// The replicas of mz_system.
 	System *int64 `json:"system,omitempty"`
-	// Defaults to 0.
+	// The replicas of mz_probe.
 	Probe *int64 `json:"probe,omitempty"`
-	// Defaults to 0.
+	// The replicas of mz_support.
 	Support *int64 `json:"support,omitempty"`
-	// Defaults to 0.
+	// The replicas of mz_analytics.
 	Analytics *int64 `json:"analytics,omitempty"`
 }

@@ -20,7 +20,8 @@ const (
 )
 
 // Settings apply to every instance of a Composition. Maps merge into the
-// defaults key by key, lists replace them, and null removes one.
+// defaults key by key, lists replace them, and null removes one, unless it
+// stands for a whole section at the top or under operator.
 //
 // +kubebuilder:resource:path=settings,categories=crossplane
 // +kubebuilder:pruning:PreserveUnknownFields
@@ -94,7 +95,7 @@ type Environmentd struct {
 
 	// The pod's priority class.
 	PriorityClassName string `json:"priorityClassName,omitempty"`
-	// Used when an instance sets none. Defaults to requests of 1 CPU and 4095Mi, and a limit of 4Gi.
+	// Used when an instance sets none.
 	DefaultResources Resources `json:"defaultResources,omitzero"`
 }
 
@@ -104,13 +105,12 @@ type Clusterd struct {
 
 	// The pods' priority class. Needs v26.42.
 	PriorityClassName string `json:"priorityClassName,omitempty"`
-	// Added to the selectors of sizes that swap. Defaults to materialize.cloud/swap: "true".
+	// Added to the selectors of sizes that swap.
 	// +kubebuilder:validation:Schemaless
 	// +kubebuilder:validation:Type=object
 	// +kubebuilder:pruning:PreserveUnknownFields
 	SwapNodeSelector Selector `json:"swapNodeSelector,omitempty"`
 	// Added to the selectors of other sizes when there is a storage class.
-	// Defaults to materialize.cloud/scratch-fs: "true".
 	// +kubebuilder:validation:Schemaless
 	// +kubebuilder:validation:Type=object
 	// +kubebuilder:pruning:PreserveUnknownFields
@@ -121,9 +121,9 @@ type Clusterd struct {
 type FrontEnd struct {
 	Placement `json:",inline"`
 
-	// Whether instances get it. Defaults to true.
+	// Whether instances get it.
 	Enabled bool `json:"enabled,omitempty"`
-	// Used when an instance sets none. Defaults to requests of 500m and 256Mi, and a limit of 256Mi.
+	// Used when an instance sets none.
 	DefaultResources Resources `json:"defaultResources,omitzero"`
 }
 
@@ -155,15 +155,16 @@ type StorageClass struct {
 	Name string `json:"name,omitempty"`
 	// Has the Helm chart create the class. The function itself creates none.
 	Create bool `json:"create,omitempty"`
-	// For the class that the Helm chart creates.
+	// The provisioner of the class that the Helm chart creates, which needs one.
 	Provisioner string `json:"provisioner,omitempty"`
-	// For the class that the Helm chart creates.
+	// That class's parameters. Helm merges the defaults, which are for LVM, into
+	// those of any provisioner: set each to null for another.
 	Parameters *Unread `json:"parameters,omitempty"`
-	// For the class that the Helm chart creates.
+	// Whether that class's volumes can grow.
 	AllowVolumeExpansion bool `json:"allowVolumeExpansion,omitempty"`
-	// For the class that the Helm chart creates.
+	// What becomes of that class's volumes once they are released.
 	ReclaimPolicy string `json:"reclaimPolicy,omitempty"`
-	// For the class that the Helm chart creates.
+	// When that class's volumes are bound.
 	VolumeBindingMode string `json:"volumeBindingMode,omitempty"`
 }
 
@@ -175,9 +176,9 @@ type Switch struct {
 
 // Observability is how metrics are gathered.
 type Observability struct {
-	// Must be true, the default, for the others to count.
+	// Must be true for the others to count.
 	Enabled bool `json:"enabled,omitempty"`
-	// Lets environmentd read its replicas' usage from metrics-server. Off by default.
+	// Lets environmentd read its replicas' usage from metrics-server.
 	PodMetrics Switch `json:"podMetrics,omitzero"`
 	// Scraping by Prometheus.
 	Prometheus Prometheus `json:"prometheus,omitzero"`
@@ -185,7 +186,7 @@ type Observability struct {
 
 // Prometheus is how pods are scraped.
 type Prometheus struct {
-	// Puts prometheus.io annotations on environmentd, clusterd and balancerd. On by default.
+	// Puts prometheus.io annotations on environmentd, clusterd and balancerd.
 	ScrapeAnnotations Switch `json:"scrapeAnnotations,omitzero"`
 }
 
@@ -199,11 +200,11 @@ func (o Observability) AnnotatesPods() bool {
 
 // Telemetry is sent only when a key is given.
 type Telemetry struct {
-	// Must be true, the default, for the others to count.
+	// Must be true for the others to count.
 	Enabled bool `json:"enabled,omitempty"`
-	// The Segment write key. There is none by default.
+	// The Segment write key.
 	SegmentAPIKey string `json:"segmentApiKey,omitempty"`
-	// Whether the key is a client-side one. Defaults to true.
+	// Whether the key is a client-side one.
 	SegmentClientSide bool `json:"segmentClientSide,omitempty"`
 }
 
@@ -223,7 +224,7 @@ type NetworkPolicies struct {
 type CIDRPolicy struct {
 	// Whether the policy is composed.
 	Enabled bool `json:"enabled,omitempty"`
-	// Defaults to 0.0.0.0/0. An empty list allows everything.
+	// The address ranges that it allows. An empty list allows everything.
 	CIDRs []string `json:"cidrs,omitempty"`
 }
 

@@ -1608,7 +1608,9 @@ spec:
                 nullable: true
                 type: boolean
               hibernate:
-                description: Removes every pod. Unsetting it wakes the same generation.
+                description: |-
+                  Removes the pods of environmentd, clusterd, balancerd and the console.
+                  Unsetting it wakes the same generation.
                 nullable: true
                 type: boolean
               imagePullSecrets:
@@ -2226,8 +2228,8 @@ spec:
                     type: array
                   policy:
                     description: |-
-                      Whom the instance admits. Restricted closes environmentd's admin ports and
-                      clusterd to all but the instance, and its client ports to all but its
+                      Whom the instance admits. Restricted, the default, closes environmentd's admin
+                      ports and clusterd to all but the instance, and its client ports to all but its
                       namespace. DenyByDefault admits and reaches only the instance itself and
                       what is named here. Open closes nothing but what networkPolicies in the settings does.
                     enum:
@@ -2798,8 +2800,7 @@ spec:
                   next step.
                 type: string
               nextWindow:
-                description: When the rollout window next opens, while a rollout waits
-                  for it.
+                description: When the rollout window next opens, while it is closed.
                 format: date-time
                 type: string
               observedGeneration:
@@ -4787,7 +4788,9 @@ spec:
                 nullable: true
                 type: boolean
               hibernate:
-                description: Removes every pod. Unsetting it wakes the same generation.
+                description: |-
+                  Removes the pods of environmentd, clusterd, balancerd and the console.
+                  Unsetting it wakes the same generation.
                 nullable: true
                 type: boolean
               imagePullSecrets:
@@ -5405,8 +5408,8 @@ spec:
                     type: array
                   policy:
                     description: |-
-                      Whom the instance admits. Restricted closes environmentd's admin ports and
-                      clusterd to all but the instance, and its client ports to all but its
+                      Whom the instance admits. Restricted, the default, closes environmentd's admin
+                      ports and clusterd to all but the instance, and its client ports to all but its
                       namespace. DenyByDefault admits and reaches only the instance itself and
                       what is named here. Open closes nothing but what networkPolicies in the settings does.
                     enum:
@@ -5977,8 +5980,7 @@ spec:
                   next step.
                 type: string
               nextWindow:
-                description: When the rollout window next opens, while a rollout waits
-                  for it.
+                description: When the rollout window next opens, while it is closed.
                 format: date-time
                 type: string
               observedGeneration:

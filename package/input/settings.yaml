@@ -19,7 +19,8 @@ spec:
       openAPIV3Schema:
         description: |-
           Settings apply to every instance of a Composition. Maps merge into the
-          defaults key by key, lists replace them, and null removes one.
+          defaults key by key, lists replace them, and null removes one, unless it
+          stands for a whole section at the top or under operator.
         properties:
           apiVersion:
             description: |-
@@ -36,8 +37,7 @@ spec:
                 type: object
                 x-kubernetes-preserve-unknown-fields: true
               defaultResources:
-                description: Used when an instance sets none. Defaults to requests
-                  of 500m and 256Mi, and a limit of 256Mi.
+                description: Used when an instance sets none.
                 properties:
                   claims:
                     description: |-
@@ -96,7 +96,7 @@ spec:
                     type: object
                 type: object
               enabled:
-                description: Whether instances get it. Defaults to true.
+                description: Whether instances get it.
                 type: boolean
               nodeSelector:
                 description: Labels that a node must have. An unquoted value is read
@@ -123,14 +123,12 @@ spec:
                 description: The pods' priority class. Needs v26.42.
                 type: string
               scratchfsNodeSelector:
-                description: |-
-                  Added to the selectors of other sizes when there is a storage class.
-                  Defaults to materialize.cloud/scratch-fs: "true".
+                description: Added to the selectors of other sizes when there is a
+                  storage class.
                 type: object
                 x-kubernetes-preserve-unknown-fields: true
               swapNodeSelector:
-                description: 'Added to the selectors of sizes that swap. Defaults
-                  to materialize.cloud/swap: "true".'
+                description: Added to the selectors of sizes that swap.
                 type: object
                 x-kubernetes-preserve-unknown-fields: true
               tolerations:
@@ -145,8 +143,7 @@ spec:
                 type: object
                 x-kubernetes-preserve-unknown-fields: true
               defaultResources:
-                description: Used when an instance sets none. Defaults to requests
-                  of 500m and 256Mi, and a limit of 256Mi.
+                description: Used when an instance sets none.
                 properties:
                   claims:
                     description: |-
@@ -205,7 +202,7 @@ spec:
                     type: object
                 type: object
               enabled:
-                description: Whether instances get it. Defaults to true.
+                description: Whether instances get it.
                 type: boolean
               imageTagMapOverride:
                 additionalProperties:
@@ -230,8 +227,7 @@ spec:
                 type: object
                 x-kubernetes-preserve-unknown-fields: true
               defaultResources:
-                description: Used when an instance sets none. Defaults to requests
-                  of 1 CPU and 4095Mi, and a limit of 4Gi.
+                description: Used when an instance sets none.
                 properties:
                   claims:
                     description: |-
@@ -358,7 +354,8 @@ spec:
                 description: Lets an instance's pods reach these CIDRs.
                 properties:
                   cidrs:
-                    description: Defaults to 0.0.0.0/0. An empty list allows everything.
+                    description: The address ranges that it allows. An empty list
+                      allows everything.
                     items:
                       type: string
                     type: array
@@ -373,7 +370,8 @@ spec:
                 description: Admits these CIDRs to balancerd and the console.
                 properties:
                   cidrs:
-                    description: Defaults to 0.0.0.0/0. An empty list allows everything.
+                    description: The address ranges that it allows. An empty list
+                      allows everything.
                     items:
                       type: string
                     type: array
@@ -393,11 +391,10 @@ spec:
             description: Metrics.
             properties:
               enabled:
-                description: Must be true, the default, for the others to count.
+                description: Must be true for the others to count.
                 type: boolean
               podMetrics:
                 description: Lets environmentd read its replicas' usage from metrics-server.
-                  Off by default.
                 properties:
                   enabled:
                     description: Whether it is on.
@@ -408,7 +405,7 @@ spec:
                 properties:
                   scrapeAnnotations:
                     description: Puts prometheus.io annotations on environmentd, clusterd
-                      and balancerd. On by default.
+                      and balancerd.
                     properties:
                       enabled:
                         description: Whether it is on.
@@ -435,27 +432,26 @@ spec:
                       type: string
                     type: array
                   balancerdHttpPort:
-                    description: Defaults to 6876.
+                    description: balancerd's port for HTTP clients.
                     format: int32
                     type: integer
                   balancerdInternalHttpPort:
-                    description: Defaults to 8080.
+                    description: balancerd's port for metrics and probes.
                     format: int32
                     type: integer
                   balancerdSqlPort:
-                    description: Defaults to 6875.
+                    description: balancerd's port for SQL clients.
                     format: int32
                     type: integer
                   consoleHttpPort:
-                    description: Defaults to 8080.
+                    description: The console's port.
                     format: int32
                     type: integer
                   disableAuthentication:
                     description: Accepted and unused, as by the operator.
                     type: boolean
                   enableInternalStatementLogging:
-                    description: Logs the statements of built-in users too. Defaults
-                      to true.
+                    description: Logs the statements of built-in users too.
                     type: boolean
                   enableLicenseKeyChecks:
                     description: Gives the licence key to images below v0.153. Later
@@ -463,7 +459,6 @@ spec:
                     type: boolean
                   environmentdAllowedOrigins:
                     description: The origins that may call environmentd from a browser.
-                      Defaults to the operator's four.
                     items:
                       type: string
                     type: array
@@ -473,24 +468,26 @@ spec:
                       type: string
                     type: array
                   environmentdHttpPort:
-                    description: Defaults to 6876.
+                    description: environmentd's port for HTTP clients.
                     format: int32
                     type: integer
                   environmentdInternalHttpPort:
-                    description: Defaults to 6878.
+                    description: environmentd's admin port for HTTP, which also serves
+                      metrics.
                     format: int32
                     type: integer
                   environmentdInternalPersistPubsubPort:
-                    description: Defaults to 6879.
+                    description: environmentd's port for persist's notifications to
+                      and from clusterd.
                     format: int32
                     type: integer
                   environmentdInternalSqlPort:
-                    description: Defaults to 6877.
+                    description: environmentd's admin port for SQL.
                     format: int32
                     type: integer
                   environmentdSqlPort:
-                    description: Defaults to 6875. An instance keeps the environmentd
-                      ports that it was created with.
+                    description: environmentd's port for SQL clients. An instance
+                      keeps the environmentd ports that it was created with.
                     format: int32
                     type: integer
                   installV1CRD:
@@ -498,7 +495,6 @@ spec:
                     type: boolean
                   internalConsoleProxyUrl:
                     description: Where environmentd's internal console route leads.
-                      Defaults to https://console.materialize.com.
                     type: string
                   opentelemetryEndpoint:
                     description: Where environmentd sends traces.
@@ -515,7 +511,7 @@ spec:
                     type: string
                   statementLoggingMaxSampleRate:
                     description: The highest share of statements that is logged, from
-                      0 to 1. Defaults to 0.99.
+                      0 to 1.
                     type: number
                   statementLoggingTargetDataRate:
                     description: The rate of the statement log, in bytes per second.
@@ -589,10 +585,10 @@ spec:
                         type: object
                     type: object
                   region:
-                    description: Letters, digits and hyphens. Defaults to kind.
+                    description: The region, in letters, digits and hyphens.
                     type: string
                   type:
-                    description: aws, gcp, azure, generic or local, the default.
+                    description: 'The cloud: aws, gcp, azure, generic or local.'
                     type: string
                 type: object
               clusters:
@@ -603,19 +599,19 @@ spec:
                       a new catalog.
                     properties:
                       analytics:
-                        description: Defaults to 0.
+                        description: The replicas of mz_analytics.
                         format: int64
                         type: integer
                       probe:
-                        description: Defaults to 0.
+                        description: The replicas of mz_probe.
                         format: int64
                         type: integer
                       support:
-                        description: Defaults to 0.
+                        description: The replicas of mz_support.
                         format: int64
                         type: integer
                       system:
-                        description: Defaults to 0.
+                        description: The replicas of mz_system.
                         format: int64
                         type: integer
                     type: object
@@ -623,22 +619,22 @@ spec:
                     description: The sizes of the clusters of a new catalog.
                     properties:
                       analytics:
-                        description: Defaults to 25cc.
+                        description: The size of mz_analytics.
                         type: string
                       catalogServer:
-                        description: Defaults to 25cc.
+                        description: The size of mz_catalog_server.
                         type: string
                       default:
-                        description: Defaults to 25cc.
+                        description: The size of the default cluster for users.
                         type: string
                       probe:
-                        description: Defaults to mz_probe.
+                        description: The size of mz_probe.
                         type: string
                       support:
-                        description: Defaults to 25cc.
+                        description: The size of mz_support.
                         type: string
                       system:
-                        description: Defaults to 25cc.
+                        description: The size of mz_system.
                         type: string
                     type: object
                   sizes:
@@ -691,12 +687,11 @@ spec:
                           type: integer
                       type: object
                       x-kubernetes-preserve-unknown-fields: true
-                    description: The sizes by name. Defaults to mz_probe, and 25cc
-                      to 6400cc.
+                    description: The sizes by name.
                     type: object
                   swap_enabled:
                     description: Whether replicas swap in place of using a scratch
-                      disk. Defaults to true.
+                      disk.
                     type: boolean
                 type: object
               image:
@@ -704,7 +699,7 @@ spec:
                 properties:
                   pullPolicy:
                     description: The pull policy of environmentd, clusterd, balancerd
-                      and the console. Defaults to IfNotPresent.
+                      and the console.
                     enum:
                     - Always
                     - IfNotPresent
@@ -714,7 +709,7 @@ spec:
                     description: Accepted and unused.
                     type: string
                   tag:
-                    description: The console's default tag. Defaults to v26.43.0.
+                    description: The console's default tag.
                     type: string
                 type: object
               nodeSelector:
@@ -734,8 +729,8 @@ spec:
                   pods.'
                 x-kubernetes-preserve-unknown-fields: true
               secretsController:
-                description: 'Where SQL secrets are stored: kubernetes, the default,
-                  aws-secrets-manager or local-file.'
+                description: 'Where SQL secrets are stored: kubernetes, aws-secrets-manager
+                  or local-file.'
                 type: string
               tolerations:
                 description: 'Accepted and unused: it concerns the operator''s own
@@ -759,7 +754,7 @@ spec:
                 description: The class of the scratch volumes.
                 properties:
                   allowVolumeExpansion:
-                    description: For the class that the Helm chart creates.
+                    description: Whether that class's volumes can grow.
                     type: boolean
                   create:
                     description: Has the Helm chart create the class. The function
@@ -770,16 +765,20 @@ spec:
                       disk.
                     type: string
                   parameters:
-                    description: For the class that the Helm chart creates.
+                    description: |-
+                      That class's parameters. Helm merges the defaults, which are for LVM, into
+                      those of any provisioner: set each to null for another.
                     x-kubernetes-preserve-unknown-fields: true
                   provisioner:
-                    description: For the class that the Helm chart creates.
+                    description: The provisioner of the class that the Helm chart
+                      creates, which needs one.
                     type: string
                   reclaimPolicy:
-                    description: For the class that the Helm chart creates.
+                    description: What becomes of that class's volumes once they are
+                      released.
                     type: string
                   volumeBindingMode:
-                    description: For the class that the Helm chart creates.
+                    description: When that class's volumes are bound.
                     type: string
                 type: object
             type: object
@@ -787,13 +786,13 @@ spec:
             description: Usage reports to Segment.
             properties:
               enabled:
-                description: Must be true, the default, for the others to count.
+                description: Must be true for the others to count.
                 type: boolean
               segmentApiKey:
-                description: The Segment write key. There is none by default.
+                description: The Segment write key.
                 type: string
               segmentClientSide:
-                description: Whether the key is a client-side one. Defaults to true.
+                description: Whether the key is a client-side one.
                 type: boolean
             type: object
           tls:

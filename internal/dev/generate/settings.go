@@ -5,12 +5,14 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"os"
 	"reflect"
 	"slices"
 	"strings"
 
 	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
+	"sigs.k8s.io/yaml"
 
 	"github.com/function-materialize/function-materialize/input"
 )
@@ -18,18 +20,19 @@ import (
 const settingsIntroduction = "# Settings\n\n" +
 	"Settings apply to every instance of a Composition. They are the Helm chart's values, and have the keys of the values of\n" +
 	"Materialize's operator. Without Helm they go in the Composition's `input`, beside `apiVersion: " + input.APIVersion + "` and `kind: " + input.Kind + "`.\n\n" +
-	"Maps merge into the defaults key by key, a list replaces its default, and `null` removes one. An unknown key gives a warning in\n" +
-	"each instance's status. The chart itself reads `function` and `storage.storageClass`: see [Installing](../install.md).\n"
+	"Maps merge into the defaults key by key, a list replaces its default, and `null` removes one. A `null` for a whole section, at the\n" +
+	"top or directly under `operator`, changes nothing. An unknown key gives a warning in each instance's status.\n" +
+	"The chart itself reads `function` and `storage.storageClass`: see [Installing](../install.md).\n"
 
 const settingsHeader = "| Key | Type | Default | Meaning |\n|---|---|---|---|\n"
 
-// settingsReference lists every key, with the default that the function's own parser gives it.
+// settingsReference lists every key, with its default.
 func settingsReference(root *extv1.JSONSchemaProps) (string, error) {
 	defaults, _, err := input.Parse(nil)
 	if err != nil {
 		return "", err
 	}
-	values, err := json.Marshal(defaults)
+	values, err := withChartDefaults(defaults)
 	if err != nil {
 		return "", err
 	}
@@ -48,6 +51,26 @@ func settingsReference(root *extv1.JSONSchemaProps) (string, error) {
 	}
 	return fmt.Sprintf("<!-- %s -->\n\n%s%s\n## Other keys\n\n%s%s\n## Default sizes\n\n%s",
 		notice, settingsIntroduction, &sections, settingsHeader, &others, sizesTable(defaults.Operator.Clusters.Sizes)), nil
+}
+
+// withChartDefaults returns the function's defaults as JSON, with the chart's for the StorageClass that it creates.
+func withChartDefaults(defaults *input.Settings) (json.RawMessage, error) {
+	text, err := os.ReadFile("package/chart/values.yaml")
+	if err != nil {
+		return nil, err
+	}
+	var chart struct {
+		Storage json.RawMessage `json:"storage"`
+	}
+	if err := yaml.Unmarshal(text, &chart); err != nil {
+		return nil, err
+	}
+	// The outer field hides the embedded one of the same name.
+	return json.Marshal(struct {
+		*input.Settings
+
+		Storage json.RawMessage `json:"storage"`
+	}{defaults, chart.Storage})
 }
 
 // isSection reports whether a type's fields are listed as keys of their own.
