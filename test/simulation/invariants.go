@@ -1,9 +1,6 @@
 package simulation
 
 import (
-	"crypto/sha256"
-	"encoding/base64"
-	"encoding/hex"
 	"fmt"
 	"slices"
 	"strconv"
@@ -226,7 +223,6 @@ func (w *world) checkApplied(xr *composite) {
 func (w *world) checkCommit(xr *composite, n int64) {
 	spec, candidate, p := &xr.manifest.spec, xr.status.At("record", "candidate"), w.pod(n)
 	first := xr.record().serving == 0
-	readySince, _ := time.Parse(time.RFC3339, candidate.Text("readySince"))
 	committedAt, _ := time.Parse(time.RFC3339, candidate.Text("committedAt"))
 	refuse := func(why string) { w.violate(ControlsHold, "generation %d is committed %s", n, why) }
 	switch {
@@ -246,7 +242,7 @@ func (w *world) checkCommit(xr *composite, n int64) {
 		}
 	case spec.RolloutStrategy == api.ManuallyPromote && xr.manifest.annotations[api.AnnotationApprove] != xr.status.Text("candidateId"):
 		refuse("without approval")
-	case spec.RolloutSoak != "" && committedAt.Sub(readySince) < 2*time.Minute:
+	case spec.RolloutSoak != "" && !w.soaked(n, candidate.Text("readySince"), committedAt):
 		refuse("before its soak is over")
 	case len(spec.RolloutChecks) > 0 && spec.RolloutChecks[0].Image == failingCheck:
 		refuse("although a check fails")
@@ -255,13 +251,12 @@ func (w *world) checkCommit(xr *composite, n int64) {
 	}
 }
 
-func (p *past) lostPin() bool {
-	for key := range p.deleted {
-		if strings.HasSuffix(key, "-backend-pin") {
-			return true
-		}
-	}
-	return false
+// soaked judges a soak by the record, and by when the generation really first caught up.
+// The pod's last start cannot judge it, since a pass may rightly commit before it hears of a restart.
+func (w *world) soaked(n int64, recorded string, committedAt time.Time) bool {
+	readySince, err := time.Parse(time.RFC3339, recorded)
+	caughtUp, ever := w.past.caughtUp[n]
+	return err == nil && ever && !readySince.Before(caughtUp) && committedAt.Sub(readySince) >= 2*time.Minute
 }
 
 // inWindow knows the hourly windows of twenty minutes that edits set.
@@ -285,33 +280,5 @@ func (w *world) checkResponse(rsp *fnv1.RunFunctionResponse) {
 				w.violate(Settles, "the function gives up: %s", result.GetMessage())
 			}
 		}
-	}
-}
-
-// tracesOf returns what a secret would leave: itself, its encoding or its digest.
-func tracesOf(value string) []string {
-	sum := sha256.Sum256([]byte(value))
-	return []string{value, base64.RawStdEncoding.EncodeToString([]byte(value)), hex.EncodeToString(sum[:5])}
-}
-
-var backendTraces = func() []string {
-	found := []string{confidential}
-	for _, value := range secretData(home) {
-		found = append(found, tracesOf(value)[1:]...) // Each value contains the first.
-	}
-	return found
-}()
-
-func (w *world) checkNoSecret(where, content string) {
-	for _, trace := range w.past.traces {
-		if strings.Contains(content, trace) {
-			w.violate(SecretsStayInSecrets, "%s holds a trace of a secret", where)
-		}
-	}
-}
-
-func (w *world) checkNoSecretIn(where string, v *structpb.Value) {
-	if !w.rehearsed {
-		eachText(v, func(content string) { w.checkNoSecret(where, content) })
 	}
 }
