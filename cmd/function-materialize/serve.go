@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"runtime"
 	"time"
 
 	function "github.com/crossplane/function-sdk-go"
@@ -10,6 +11,10 @@ import (
 	"github.com/function-materialize/function-materialize/internal/metrics"
 	"github.com/function-materialize/function-materialize/internal/server"
 )
+
+// maxCores is enough for hundreds of calls a second. The function's pod has no CPU limit
+// unless it is given one, and Go would keep buffers for each of the node's cores.
+const maxCores = 2
 
 type serve struct {
 	server.Config `embed:""`
@@ -20,6 +25,7 @@ type serve struct {
 }
 
 func (s *serve) Run(ctx context.Context) error {
+	runtime.GOMAXPROCS(min(runtime.GOMAXPROCS(0), maxCores))
 	log, err := function.NewLogger(s.Debug)
 	if err != nil {
 		return err

@@ -8,11 +8,10 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/function-materialize/function-materialize/api"
 	"github.com/function-materialize/function-materialize/fn/snapshot"
 	"github.com/function-materialize/function-materialize/fn/wire"
 )
-
-const listenersKey = "listeners.json"
 
 // snapshot returns the running generation as the function will keep it.
 func (p *plan) snapshot() *corev1.ConfigMap {
@@ -87,7 +86,7 @@ func substance(object wire.Object) wire.Object {
 	o := object.Echo()
 	switch o.Kind() {
 	case "ConfigMap":
-		o.SetText(canonical(o.Text("data", listenersKey)), "data", listenersKey)
+		o.SetText(canonical(o.Text("data", api.ListenersKey)), "data", api.ListenersKey)
 	case "Service":
 		o.At("spec").Delete("publishNotReadyAddresses", "clusterIP")
 	case "StatefulSet":

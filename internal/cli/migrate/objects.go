@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/function-materialize/function-materialize/api"
+	"github.com/function-materialize/function-materialize/fn/compose"
 	"github.com/function-materialize/function-materialize/fn/wire"
 )
 
@@ -92,7 +93,7 @@ func essentials(o wire.Object) map[string]string {
 			"the secrets store":  flag(o, "--secrets-controller"),
 		}
 	case "ConfigMap":
-		listeners, _ := wire.Parse(o.Text("data", listenersKey)) // Other ConfigMaps have none.
+		listeners, _ := wire.Parse(o.Text("data", api.ListenersKey)) // Other ConfigMaps have none.
 		return map[string]string{"the authenticator": wire.Object{Struct: listeners.GetStructValue()}.Text("sql", "external", "authenticator_kind")}
 	case "Service":
 		var ports []string
@@ -101,7 +102,7 @@ func essentials(o wire.Object) map[string]string {
 		}
 		return map[string]string{"the ports": sorted(ports)}
 	case "ServiceAccount":
-		return map[string]string{"the IAM role": o.Annotation("eks.amazonaws.com/role-arn")}
+		return map[string]string{"the IAM role": o.Annotation(compose.AnnotationIAMRole)}
 	case "NetworkPolicy":
 		var cidrs []string
 		for _, rule := range slices.Concat(o.Items("spec", "ingress"), o.Items("spec", "egress")) {

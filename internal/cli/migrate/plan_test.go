@@ -114,6 +114,7 @@ func TestRefusals(t *testing.T) {
 		"NeverRolledOut":   {instance: `status: {activeGeneration: 0}`, want: "no generation above 0"},
 		"NoFunction":       {instance: `status: {conditions: []}`, want: "function has not run"},
 		"StatefulSetGone":  {instance: `status: {activeGeneration: 4}`, want: "environmentd-4 is missing"},
+		"NoGeneration":     {instance: `metadata: {annotations: {` + api.AnnotationLastKnownGeneration + `: "-1"}}`, want: "Remove it"},
 		"CatalogAhead":     {instance: `metadata: {annotations: {` + api.AnnotationLastKnownGeneration + `: "4"}}`, want: "Remove it"},
 		"OtherResourceID":  {instance: `spec: {resourceId: zzzzzzzzzz}`, want: "spec.resourceId"},
 		"OtherEnvironment": {instance: `spec: {environmentId: 22222222-2222-4222-8222-222222222222}`, want: "has the environment"},

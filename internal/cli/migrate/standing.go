@@ -2,8 +2,6 @@ package migrate
 
 import (
 	"cmp"
-	"strconv"
-	"strings"
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -46,10 +44,9 @@ func (p *plan) checkStanding() {
 	}
 
 	// The operator reads this once. For the function, a higher number starts a rollout.
-	if value, set := p.mz.Annotations[api.AnnotationLastKnownGeneration]; set {
-		if known, err := strconv.ParseInt(strings.TrimSpace(value), 10, 64); err != nil || known > n {
-			p.refuse("The annotation %s is %q, but generation %d serves. Remove it.", api.AnnotationLastKnownGeneration, value, n)
-		}
+	const key = api.AnnotationLastKnownGeneration
+	if known, err := api.GenerationIn(p.mz.Annotations, key); err != nil || known > n {
+		p.refuse("The annotation %s is %q, but generation %d serves. Remove it.", key, p.mz.Annotations[key], n)
 	}
 	if given := p.mz.Spec.ResourceID; given != "" && given != id.ResourceID {
 		p.refuse("spec.resourceId is %q, but its objects are named after %q. Correct it.", given, id.ResourceID)

@@ -70,8 +70,8 @@ func action(old, next wire.Object) Action {
 // renamer gives the objects that one generation runs on the names of another's.
 func renamer(id api.Identity, old, next int64) *strings.Replacer {
 	var pairs []string
-	for _, part := range []string{"environmentd", "persist-pubsub", "listeners"} {
-		pairs = append(pairs, id.GenerationName(part, old), id.GenerationName(part, next))
+	for _, name := range []func(int64) string{id.Environmentd, id.PersistPubsub, id.Listeners} {
+		pairs = append(pairs, name(old), name(next))
 	}
 	return strings.NewReplacer(pairs...)
 }
@@ -80,7 +80,7 @@ func renamer(id api.Identity, old, next int64) *strings.Replacer {
 // candidate, Jobs and their Role, snapshots and the backend pin.
 func shown(out *preview.Outcome) map[string]wire.Object {
 	id, number := out.Status.Record.Identity, serving(out).Number
-	machinery := []string{wire.Key("ConfigMap", id.Snapshot(number)), wire.Key("Secret", id.Name("backend-pin")), wire.Key("Role", id.Name("handoff"))}
+	machinery := []string{wire.Key("ConfigMap", id.Snapshot(number)), wire.Key("Secret", id.BackendPin()), wire.Key("Role", id.Handoff())}
 	objects := map[string]wire.Object{}
 	for key, o := range out.Objects {
 		if _, n := api.ParseGenerationName(o.Name()); (n == 0 || n == number) && o.Kind() != "Job" && !slices.Contains(machinery, key) {

@@ -52,7 +52,7 @@ func (in *Instance) runJob(job wire.Object, record *api.Record) (acted bool, _ e
 			report.State, report.Boot = api.ReadyToPromote, "preview"
 		}
 		return in.report(job, report)
-	case strings.HasPrefix(job.Name(), record.Identity.Name("setup-")):
+	case strings.HasPrefix(job.Name(), record.Identity.Setup()):
 		report := api.SetupReport{Format: api.Format, JobUID: uid}
 		for _, script := range in.xr.Get("spec", "setup").GetListValue().GetValues() {
 			report.Completed = append(report.Completed, wire.Object{Struct: script.GetStructValue()}.Text("name"))
@@ -63,7 +63,7 @@ func (in *Instance) runJob(job wire.Object, record *api.Record) (acted bool, _ e
 }
 
 func isHandoff(job wire.Object, record *api.Record) bool {
-	return strings.HasPrefix(job.Name(), record.Identity.Name("handoff-"))
+	return strings.HasPrefix(job.Name(), record.Identity.Handoff())
 }
 
 func (in *Instance) report(job wire.Object, report any) (changed bool, _ error) {

@@ -18,9 +18,6 @@ import (
 	"github.com/function-materialize/function-materialize/internal/cli/manifest"
 )
 
-// labelSynced is on every Secret that the Secrets Store CSI driver has written.
-const labelSynced = "secrets-store.csi.k8s.io/managed"
-
 // madeUp is a backend that the function accepts. Its licence key is unsigned, and fits any environment.
 var madeUp = map[string]string{
 	api.SecretKeyMetadataURL: "postgres://stand-in.invalid/materialize",
@@ -140,7 +137,7 @@ func (in *Instance) standIn(like wire.Object, synced bool) {
 		}
 	}
 	if synced {
-		s.labels = map[string]string{labelSynced: "true"}
+		s.labels = map[string]string{api.LabelSynced: "true"}
 	}
 	in.standIns[in.backendName()] = s
 }

@@ -3,8 +3,6 @@ package standing
 import (
 	"math"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/function-materialize/function-materialize/api"
 	"github.com/function-materialize/function-materialize/fn/compose"
@@ -95,9 +93,8 @@ func OpenRestart(mz *api.Materialize) int64 {
 
 // number reads a generation's number. Other text, which the function refuses, is a number never reached.
 func number(mz *api.Materialize, annotation string) int64 {
-	text, set := mz.Annotations[annotation]
-	n, err := strconv.ParseInt(strings.TrimSpace(text), 10, 64)
-	if set && (err != nil || n < 0) {
+	n, err := api.GenerationIn(mz.Annotations, annotation)
+	if err != nil {
 		return math.MaxInt64
 	}
 	return n
