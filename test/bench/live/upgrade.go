@@ -66,34 +66,37 @@ func (s *subject) upgrade(ctx context.Context, how *scenario) (sample, error) {
 			return took, err
 		}
 	}
-	group, ctx := errgroup.WithContext(ctx)
+	group, running := errgroup.WithContext(ctx)
 	for i, cacheTime := range how.clients {
 		var writer *rig.Writer
 		if !how.lateClients {
 			var err error
-			if writer, err = s.startWriter(ctx, cacheTime); err != nil {
+			if writer, err = s.startWriter(running, cacheTime); err != nil {
 				return took, err
 			}
 		}
 		group.Go(func() (err error) {
-			took.outages[i], err = s.outage(ctx, writer, next)
+			took.outages[i], err = s.outage(running, writer, next)
 			return err
 		})
 	}
 	group.Go(func() (err error) {
-		took.rollout, err = s.advance(ctx)
+		took.rollout, err = s.advance(running)
 		return err
 	})
+	var breakerClosed bool
 	group.Go(func() error {
-		leads, leadErr := s.await(ctx, environmentd.EventIsLeader, next)
-		moved, err := s.await(ctx, selected, next)
+		leads, leadErr := s.await(running, environmentd.EventIsLeader, next)
+		moved, err := s.await(running, selected, next)
 		took.move = moved.Sub(leads)
-		if how.breakerOpen && !s.breakerOpen.Load() {
-			return errors.New("the circuit breaker closed before the cut-over")
-		}
+		breakerClosed = !s.breakerOpen.Load()
 		return errors.Join(leadErr, err)
 	})
 	err := group.Wait()
+	if err == nil && how.breakerOpen && breakerClosed {
+		// An earlier upgrade had opened it, and its five minutes ran out.
+		return s.upgrade(ctx, how)
+	}
 	return took, err
 }
 
