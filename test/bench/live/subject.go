@@ -152,17 +152,20 @@ func (s *subject) watchStatus(ctx context.Context, in *rig.Instance) {
 	}
 }
 
-// openBreaker edits the instance until Crossplane's circuit breaker opens.
+// openBreaker spends more tokens than Crossplane's circuit breaker holds. The edits then
+// stop, since a pass can write the breaker's condition only over an unchanged resource.
 func (s *subject) openBreaker(ctx context.Context) error {
-	for edits := 0; !s.breakerOpen.Load(); edits++ {
-		if edits == 1000 {
-			return errors.New("the circuit breaker does not open")
-		}
-		if err := errors.Join(touch(ctx, s.rig.Instance(s.namespace, "main")), pause(ctx, 20*time.Millisecond)); err != nil {
+	for range breakerTokens {
+		if err := touch(ctx, s.rig.Instance(s.namespace, "main")); err != nil {
 			return err
 		}
 	}
-	return nil
+	return rig.Eventually(ctx, func(context.Context) error {
+		if !s.breakerOpen.Load() {
+			return errors.New("the circuit breaker does not open")
+		}
+		return nil
+	})
 }
 
 // touch makes Crossplane run a pass.
