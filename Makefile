@@ -108,7 +108,7 @@ generate: bin/controller-gen ## Write the generated files.
 	bin/controller-gen crd:allowDangerousTypes=true paths=./api paths=./input output:crd:dir=.cache/crds
 	go run ./internal/dev/generate .cache/crds
 
-GENERATED := api/zz_generated.deepcopy.go package/xrd.yaml package/input/settings.yaml docs/reference/materialize.md docs/reference/settings.md
+GENERATED := api/zz_generated.deepcopy.go internal/cli/admission/zz_generated.schemas.json package/xrd.yaml package/input/settings.yaml docs/reference/materialize.md docs/reference/settings.md
 
 .PHONY: lint
 lint: bin/golangci-lint ## Lint, vet, and check that go.mod and the generated files are current.

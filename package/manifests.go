@@ -4,11 +4,6 @@ package manifests
 
 import _ "embed"
 
-// XRD is the CompositeResourceDefinition of Materialize, as YAML.
-//
-//go:embed xrd.yaml
-var XRD []byte
-
 // RBAC is the ClusterRole that Crossplane needs, as YAML.
 //
 //go:embed rbac.yaml

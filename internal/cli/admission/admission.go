@@ -6,9 +6,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	corev1 "k8s.io/api/core/v1"
 	structuralschema "k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
@@ -31,11 +31,13 @@ const maxName = 63
 // Admit returns a manifest as it would be stored, without what only a cluster
 // writes.
 func Admit(ctx context.Context, manifest *unstructured.Unstructured) (*unstructured.Unstructured, error) {
-	load, ok := versions()[manifest.GetAPIVersion()]
-	if !ok {
-		return nil, fmt.Errorf("apiVersion is %q, and must be %s", manifest.GetAPIVersion(), strings.Join(slices.Sorted(maps.Keys(versions())), " or "))
-	}
-	v, err := load()
+	return AdmitFor(ctx, manifest, func(*unstructured.Unstructured) {})
+}
+
+// AdmitFor is Admit, and meanwhile calls work with what it will return unless a CEL rule
+// refuses that. The rules take long to compile. work must not change the object.
+func AdmitFor(ctx context.Context, manifest *unstructured.Unstructured, work func(*unstructured.Unstructured)) (*unstructured.Unstructured, error) {
+	v, err := versionOf(manifest.GetAPIVersion())
 	if err != nil {
 		return nil, err
 	}
@@ -55,13 +57,18 @@ func Admit(ctx context.Context, manifest *unstructured.Unstructured) (*unstructu
 	}
 	errs = append(errs, plainly(validation.ValidateCustomResource(nil, o.Object, v.validator))...)
 	errs = append(errs, listtype.ValidateListSetsAndMaps(nil, v.schema, o.Object)...)
+	o.SetAPIVersion(api.APIVersion)
 	if len(errs) == 0 { // The rules assume the right types.
-		errs = v.rules.check(ctx, o)
+		var rules sync.WaitGroup
+		rules.Go(func() { errs = v.rules.check(ctx, o) })
+		if len(unknown) == 0 {
+			work(o)
+		}
+		rules.Wait()
 	}
 	if err := describe(unknown, errs); err != nil {
 		return nil, err
 	}
-	o.SetAPIVersion(api.APIVersion)
 	return o, nil
 }
 

@@ -58,3 +58,22 @@ func TestRefusals(t *testing.T) {
 		})
 	}
 }
+
+func TestWorkBeginsOnlyOnWhatFitsTheSchema(t *testing.T) {
+	type outcome struct{ Worked, Admitted bool }
+	want := map[string]outcome{
+		"rolloutSoak: 1h":        {true, true},
+		"rolloutSoak: a week":    {true, false},
+		"balancerdReplicas: two": {false, false},
+		"nonsense: 1":            {false, false},
+	}
+	got := map[string]outcome{}
+	for spec := range want {
+		var worked *unstructured.Unstructured
+		admitted, err := AdmitFor(t.Context(), instance(t, "v1alpha1", "name: main", spec), func(o *unstructured.Unstructured) { worked = o.DeepCopy() })
+		got[spec] = outcome{worked != nil, err == nil && cmp.Equal(worked, admitted)}
+	}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Errorf("-want +got:\n%s", diff)
+	}
+}

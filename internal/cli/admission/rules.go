@@ -40,9 +40,6 @@ func newRules(schema *structuralschema.Structural) *rules {
 
 func (r *rules) check(ctx context.Context, o *unstructured.Unstructured) field.ErrorList {
 	spec, _ := o.Object["spec"].(map[string]any)
-	for name := range spec {
-		go r.fields[name]() // Compiles them side by side.
-	}
 	errs, budget := r.whole().Validate(ctx, nil, nil, o.Object, nil, celconfig.RuntimeCELCostBudget)
 	for name, value := range spec {
 		if budget < 0 {

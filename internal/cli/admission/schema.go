@@ -1,7 +1,11 @@
 package admission
 
 import (
+	_ "embed"
+	"encoding/json"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 	"sync"
 
@@ -9,10 +13,6 @@ import (
 	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	structuralschema "k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/validation"
-	"sigs.k8s.io/yaml"
-
-	"github.com/function-materialize/function-materialize/api"
-	manifests "github.com/function-materialize/function-materialize/package"
 )
 
 // A version is one API version's schema, in each form that the API server's code wants.
@@ -22,33 +22,39 @@ type version struct {
 	rules     *rules
 }
 
-// versions returns a loader for each apiVersion. Parsing is slow and most runs need
-// only one, so the XRD, whose layout is generated, is first cut into its list's items.
-var versions = sync.OnceValue(func() map[string]func() (*version, error) {
-	const field = "\n    "
+// schemas holds the XRD's schemas by apiVersion, as make generate writes them.
+//
+//go:embed zz_generated.schemas.json
+var schemas []byte
+
+// versions returns a loader for each apiVersion, since most runs need only one.
+var versions = sync.OnceValues(func() (map[string]func() (*version, error), error) {
+	var texts map[string]json.RawMessage
+	err := json.Unmarshal(schemas, &texts)
 	loaders := map[string]func() (*version, error){}
-	_, list, _ := strings.Cut(string(manifests.XRD), "\n  versions:")
-	for _, item := range strings.Split(list, "\n  - ")[1:] {
-		item = field + item
-		_, rest, _ := strings.Cut(item, field+"name: ")
-		name, _, _ := strings.Cut(rest, "\n")
-		loaders[api.Group+"/"+strings.TrimSpace(name)] = sync.OnceValues(func() (*version, error) { return newVersion(item) })
+	for apiVersion, text := range texts {
+		loaders[apiVersion] = sync.OnceValues(func() (*version, error) { return newVersion(text) })
 	}
-	return loaders
+	return loaders, err
 })
 
-func newVersion(text string) (*version, error) {
-	var item struct {
-		Schema extv1.CustomResourceValidation `json:"schema"`
+func versionOf(apiVersion string) (*version, error) {
+	loaders, err := versions()
+	if err != nil {
+		return nil, err
 	}
-	if err := yaml.Unmarshal([]byte(text), &item); err != nil {
-		return nil, fmt.Errorf("cannot read the XRD: %w", err)
+	load, ok := loaders[apiVersion]
+	if !ok {
+		return nil, fmt.Errorf("apiVersion is %q, and must be %s", apiVersion, strings.Join(slices.Sorted(maps.Keys(loaders)), " or "))
 	}
-	external := item.Schema.OpenAPIV3Schema
-	// Crossplane adds its own fields to the XRD's, and only a cluster knows them.
-	external.Properties["spec"].Properties["crossplane"] = extv1.JSONSchemaProps{Type: "object", XPreserveUnknownFields: new(true)}
-	delete(external.Properties, "status")
+	return load()
+}
 
+func newVersion(text []byte) (*version, error) {
+	external := &extv1.JSONSchemaProps{}
+	if err := json.Unmarshal(text, external); err != nil {
+		return nil, err
+	}
 	var props apiextensions.JSONSchemaProps
 	if err := extv1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps(external, &props, nil); err != nil {
 		return nil, err

@@ -140,15 +140,17 @@ func (p offline) update(ctx context.Context, old, next *unstructured.Unstructure
 		p.notes(next, "The old version is refused, so it is planned as new: "+why)
 		return p.add(ctx, next)
 	}
-	stored, err := admission.Admit(ctx, old)
-	if err != nil {
-		return neverRan(err.Error())
-	}
 	like, err := preview.BackendOf(ctx, p.files, next)
 	if err != nil {
 		return Instance{}, err
 	}
-	running, err := preview.Install(ctx, p.oldFiles, stored, p.settings(p.old, stored), like)
+	var running *preview.Installation
+	stored, refusal := admission.AdmitFor(ctx, old, func(stored *unstructured.Unstructured) {
+		running, err = preview.Install(ctx, p.oldFiles, stored, p.settings(p.old, stored), like)
+	})
+	if refusal != nil {
+		return neverRan(refusal.Error())
+	}
 	if err != nil {
 		return Instance{}, err
 	}

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/function-materialize/function-materialize/api"
 	"github.com/function-materialize/function-materialize/fn/wire"
@@ -81,13 +82,15 @@ type renderer struct {
 	out   bytes.Buffer
 }
 
-func (r *renderer) render(ctx context.Context, d manifest.Document) (remarks []string, _ error) {
-	admitted, err := admission.Admit(ctx, d.Unstructured)
-	if err != nil {
-		return nil, exit.Refusal(err)
+func (r *renderer) render(ctx context.Context, d manifest.Document) (remarks []string, err error) {
+	var installed *preview.Installation
+	admitted, refusal := admission.AdmitFor(ctx, d.Unstructured, func(admitted *unstructured.Unstructured) {
+		settings, _ := r.set.SettingsFor(admitted)
+		installed, err = preview.Install(ctx, r.files, admitted, settings, wire.Object{})
+	})
+	if refusal != nil {
+		return nil, exit.Refusal(refusal)
 	}
-	settings, _ := r.set.SettingsFor(admitted)
-	installed, err := preview.Install(ctx, r.files, admitted, settings, wire.Object{})
 	if err != nil {
 		return nil, err
 	}

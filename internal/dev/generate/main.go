@@ -38,8 +38,10 @@ func (c *command) Run() error {
 	if err != nil {
 		return err
 	}
+	definition := newXRD(materialize)
 	return errors.Join(
-		writeYAML("package/xrd.yaml", newXRD(materialize)),
+		writeYAML("package/xrd.yaml", definition),
+		writeAdmissionSchemas("internal/cli/admission/zz_generated.schemas.json", definition),
 		write("docs/reference/materialize.md", resourceReference(schemaOf(materialize))),
 		write("docs/reference/settings.md", settingsPage),
 		writeYAML("package/input/settings.yaml", inputCRD(settings)),
