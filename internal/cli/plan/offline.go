@@ -159,10 +159,10 @@ func (p offline) update(ctx context.Context, old, next *unstructured.Unstructure
 	}
 	p.notes(next, running.Notes...)
 
-	edited, err := admission.Admit(ctx, next)
-	if err != nil {
+	edited, refusal := admission.Admit(ctx, next)
+	if refusal != nil {
 		p.files.Claim(running.Outcome)
-		return invalid(next, err), nil
+		return invalid(next, refusal), nil
 	}
 	keepDefaultedRequest(old, next, stored, edited)
 	if like, err = running.Backend(ctx); err != nil {
