@@ -36,7 +36,7 @@ func patched(pod corev1.PodTemplateSpec, template *api.PodTemplate) corev1.PodTe
 
 // mergePod is a strategic merge that keeps our container, variables and volumes first.
 func mergePod(ours *corev1.PodSpec, patch []byte) (*corev1.PodSpec, error) {
-	var theirs, result corev1.PodSpec
+	var theirs corev1.PodSpec
 	if err := json.Unmarshal(patch, &theirs); err != nil {
 		return nil, err
 	}
@@ -47,11 +47,8 @@ func mergePod(ours *corev1.PodSpec, patch []byte) (*corev1.PodSpec, error) {
 		yieldHandler(main.ReadinessProbe, c.ReadinessProbe)
 		yieldHandler(main.LivenessProbe, c.LivenessProbe)
 	}
-	data, err := strategicpatch.StrategicMergePatch(toJSON(base), patch, corev1.PodSpec{})
+	result, err := strategicMerge(*base, patch)
 	if err != nil {
-		return nil, err
-	}
-	if err := json.Unmarshal(data, &result); err != nil {
 		return nil, err
 	}
 
@@ -68,7 +65,30 @@ func mergePod(ours *corev1.PodSpec, patch []byte) (*corev1.PodSpec, error) {
 			restrictByDefault(c, orZero(result.SecurityContext))
 		}
 	}
-	return &result, nil
+	return result, nil
+}
+
+// strategicMerge spares the containers a trip through JSON when the patch leaves them
+// alone. Most patches only place the pod, and the containers are most of its bytes.
+func strategicMerge(base corev1.PodSpec, patch []byte) (*corev1.PodSpec, error) {
+	var named struct {
+		Containers json.RawMessage `json:"containers"`
+	}
+	if err := json.Unmarshal(patch, &named); err != nil {
+		return nil, err
+	}
+	var spared []corev1.Container
+	if named.Containers == nil {
+		spared, base.Containers = base.Containers, nil
+	}
+	data, err := strategicpatch.StrategicMergePatch(toJSON(base), patch, corev1.PodSpec{})
+	if err != nil {
+		return nil, err
+	}
+	result := &corev1.PodSpec{}
+	err = json.Unmarshal(data, result)
+	result.Containers = append(result.Containers, spared...)
+	return result, err
 }
 
 // yieldHandler drops our way of probing for the owner's, since a probe may have only one.

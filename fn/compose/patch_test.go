@@ -1,6 +1,7 @@
 package compose_test
 
 import (
+	"encoding/json"
 	"maps"
 	"slices"
 	"strings"
@@ -119,4 +120,21 @@ func TestEveryPodIsRestricted(t *testing.T) {
 		}
 	})
 	same(t, "The pods that were judged", []string{"balancerd", "canary", "check", "console", "environmentd", "handoff", "secret", "setup"}, slices.Sorted(maps.Keys(seen)))
+}
+
+func TestSparingTheContainersChangesNothing(t *testing.T) {
+	fields := []string{
+		"nodeSelector: {a: b}", "tolerations: [{key: a}]", "securityContext: {runAsUser: null}",
+		"volumes: [{name: a, emptyDir: {}}]", "initContainers: [{name: wait, image: w}]",
+	}
+	rapid.Check(t, func(t *rapid.T) {
+		component := rapid.SampledFrom([]string{"environmentd", "balancerd", "console"}).Draw(t, "component")
+		patch := strings.Join(rapid.SliceOfNDistinct(rapid.SampledFrom(fields), 1, -1, rapid.ID).Draw(t, "fields"), ", ")
+		encoded := func(patch string) string {
+			text, err := json.Marshal(pods(accepted(t, passwords+allTLS+template(component, patch), ""))[component])
+			must(t, err)
+			return string(text)
+		}
+		same(t, "The pod", encoded(patch+", containers: [{name: "+component+"}]"), encoded(patch))
+	})
 }
