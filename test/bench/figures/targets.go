@@ -61,6 +61,7 @@ var measures = []measure{
 	{"switch_stopped_p99", "The same with Crossplane stopped", within(SwitchLimit)},
 	{"switch_breaker_p99", "The same with its circuit breaker open", within(SwitchLimit)},
 	{"edit_to_applied_p50", "Edit to `Applied`, median", share(0.2)},
+	{"edit_to_ready_p50", "Edit to `Applied` and `Ready`, median", target{}},
 
 	{"cpu_vs_templating", "CPU per call against function-go-templating, worst case", share(0.2)},
 	{"cpu_vs_templating_", "CPU against function-go-templating", share(0.2)},

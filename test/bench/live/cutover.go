@@ -74,7 +74,8 @@ func CutOver(ctx context.Context, r *rig.Rig, upgrades int) (figures.Set, error)
 		"switch_p99":           compare(quick, quick, 99, move),
 		"switch_stopped_p99":   compare(stopped, quick, 99, move),
 		"switch_breaker_p99":   compare(deaf, quick, 99, move),
-		"edit_to_applied_p50":  compare(instant, instant, 50, rollout),
+		"edit_to_applied_p50":  compare(instant, instant, 50, untilApplied),
+		"edit_to_ready_p50":    compare(instant, instant, 50, untilReady),
 	}, nil
 }
 

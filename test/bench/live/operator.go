@@ -74,6 +74,7 @@ func (o *operator) rollOut(ctx context.Context, n int64) error {
 	}
 	// The operator removes the old generation first, which is not held against it here.
 	o.recordNow(applied, n)
+	o.recordNow(ready, n) // It has reached the leader through a Service that lists only ready pods.
 	if n == 1 {
 		return nil
 	}

@@ -82,18 +82,17 @@ func installMany(ctx context.Context, r *rig.Rig, install installer, prefix stri
 	return subjects, group.Wait()
 }
 
-// advance asks for the next generation, and returns how long it took to be applied.
-func (s *subject) advance(ctx context.Context) (time.Duration, error) {
+// advance asks for the next generation, and returns when it did so, once that one is ready.
+func (s *subject) advance(ctx context.Context) (time.Time, error) {
 	s.generation++
 	asked := time.Now()
 	if err := s.request(ctx, s.generation); err != nil {
-		return 0, err
+		return asked, err
 	}
-	done, err := s.await(ctx, applied, s.generation)
-	if err != nil {
-		return 0, fmt.Errorf("%s: %w", s.namespace, err)
+	if _, err := s.await(ctx, ready, s.generation); err != nil {
+		return asked, fmt.Errorf("%s: %w", s.namespace, err)
 	}
-	return done.Sub(asked), nil
+	return asked, nil
 }
 
 func (s *subject) tune(ctx context.Context, generation int64, c *environmentd.Container) {
@@ -146,8 +145,13 @@ func (s *subject) watchStatus(ctx context.Context, in *rig.Instance) {
 		open := meta.IsStatusConditionFalse(mz.Status.Conditions, "Responsive")
 		s.breakerOpen.Store(open)
 		s.breakerOpened.CompareAndSwap(false, open)
-		if n := mz.Status.ActiveGeneration; rig.Applied(mz, version(n)) {
+		n := mz.Status.ActiveGeneration
+		// This is what kubectl wait --for=condition=UpToDate asks.
+		if mz.Status.Version == version(n) && mz.Status.ObservedGeneration == mz.Generation && meta.IsStatusConditionTrue(mz.Status.Conditions, api.ConditionUptodate) {
 			s.recordNow(applied, n)
+		}
+		if rig.Applied(mz, version(n)) {
+			s.recordNow(ready, n)
 		}
 	}
 }

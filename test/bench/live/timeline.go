@@ -16,6 +16,8 @@ const patience = 15 * time.Minute
 const (
 	selected environmentd.EventKind = "Selected"
 	applied  environmentd.EventKind = "Applied"
+	// ready follows applied once the new leader has passed a probe.
+	ready environmentd.EventKind = "Ready"
 )
 
 // A timeline holds when each generation of one instance first took each step.

@@ -31,8 +31,8 @@ type scenario struct {
 
 // A sample is what one upgrade took.
 type sample struct {
-	// rollout runs from the edit to Applied, and move from IsLeader until a watch of the Service shows it.
-	rollout, move time.Duration
+	// applied and ready run from the edit, and move from IsLeader until a watch of the Service shows it.
+	applied, ready, move time.Duration
 	// outages run from the new leader serving SQL to each client's first write.
 	outages []time.Duration
 }
@@ -47,7 +47,9 @@ func (all samples) percentile(percent float64, of func(sample) time.Duration) ti
 	return figures.Percentile(times, percent)
 }
 
-func rollout(s sample) time.Duration { return s.rollout }
+func untilApplied(s sample) time.Duration { return s.applied }
+
+func untilReady(s sample) time.Duration { return s.ready }
 
 func move(s sample) time.Duration { return s.move }
 
@@ -80,9 +82,15 @@ func (s *subject) upgrade(ctx context.Context, how *scenario) (sample, error) {
 			return err
 		})
 	}
-	group.Go(func() (err error) {
-		took.rollout, err = s.advance(running)
-		return err
+	group.Go(func() error {
+		asked, err := s.advance(running)
+		if err != nil {
+			return err
+		}
+		appliedAt, appliedErr := s.await(running, applied, next)
+		readyAt, err := s.await(running, ready, next)
+		took.applied, took.ready = appliedAt.Sub(asked), readyAt.Sub(asked)
+		return errors.Join(appliedErr, err)
 	})
 	var breakerClosed bool
 	group.Go(func() error {
