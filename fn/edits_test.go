@@ -122,6 +122,13 @@ func TestVersionStatedLaterIsChecked(t *testing.T) {
 			c.settle()
 			return c
 		},
+		"AndThenUnsaid": func(t *testing.T) *cluster {
+			t.Helper()
+			c := serving(t, untagged, stated)
+			c.edit(`environmentdVersion: null`)
+			c.settle()
+			return c
+		},
 		"WhileACandidate": func(t *testing.T) *cluster {
 			t.Helper()
 			c := serving(t)

@@ -1,6 +1,7 @@
 package rollout
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/function-materialize/function-materialize/api"
@@ -62,9 +63,10 @@ func (m *machine) completeNoOp() {
 	m.completeRequest()
 }
 
-// relabel records that g, as it is, runs today's spec. That may have come to state its image's version.
+// relabel records that g, as it is, runs today's spec. That may have come to state
+// its image's version, which then stays known.
 func (m *machine) relabel(g *api.Generation) {
-	g.Hash, g.Version = m.ask.Want.Hash, m.ask.Want.Version
+	g.Hash, g.Version = m.ask.Want.Hash, cmp.Or(m.ask.Want.Version, g.Version)
 }
 
 func (m *machine) completeRequest() {
