@@ -26,7 +26,7 @@ import (
 	healthv1 "google.golang.org/grpc/health/grpc_health_v1"
 	"google.golang.org/grpc/status"
 
-	"github.com/function-materialize/function-materialize/test/rig"
+	"github.com/function-materialize/function-materialize/test/rig/authority"
 )
 
 const anyPort = "127.0.0.1:0"
@@ -80,7 +80,7 @@ func call(ctx context.Context, conn *grpc.ClientConn, tag string) codes.Code {
 	return status.Code(err)
 }
 
-func issueInto(t *testing.T, dir string, ca *rig.Authority) string {
+func issueInto(t *testing.T, dir string, ca *authority.Authority) string {
 	t.Helper()
 	for name, content := range must(ca.Issue("127.0.0.1")) {
 		if err := os.WriteFile(filepath.Join(dir, name), content, 0o600); err != nil {
@@ -91,14 +91,14 @@ func issueInto(t *testing.T, dir string, ca *rig.Authority) string {
 }
 
 // client trusts one authority, and shows a certificate from another.
-func client(trusts, issuer *rig.Authority) credentials.TransportCredentials {
+func client(trusts, issuer *authority.Authority) credentials.TransportCredentials {
 	config, files := trusts.ClientTLS(), must(issuer.Issue())
 	config.Certificates = []tls.Certificate{must(tls.X509KeyPair(files["tls.crt"], files["tls.key"]))}
 	return credentials.NewTLS(config)
 }
 
 func TestWhoMayCall(t *testing.T) {
-	ca, other := must(rig.NewAuthority()), must(rig.NewAuthority())
+	ca, other := must(authority.New("test")), must(authority.New("test"))
 	dir := issueInto(t, t.TempDir(), ca)
 	cases := map[string]struct {
 		reason string
@@ -149,7 +149,7 @@ func TestRefusesToStart(t *testing.T) {
 }
 
 func TestRenewedCertificatesAreUsed(t *testing.T) {
-	before, after := must(rig.NewAuthority()), must(rig.NewAuthority())
+	before, after := must(authority.New("test")), must(authority.New("test"))
 	dir := issueInto(t, t.TempDir(), before)
 	s, _ := start(t, Config{TLSCertsDir: dir}, echo{})
 	open := dial(t, s, client(before, before))

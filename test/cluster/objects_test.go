@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/function-materialize/function-materialize/api"
+	"github.com/function-materialize/function-materialize/test/rig"
 )
 
 var resourcesOfAnInstance = []schema.GroupVersionResource{
@@ -100,7 +101,7 @@ func (s *subject) awaitOnly(generation int64) {
 			if err != nil {
 				return err
 			}
-			if want := *d.Spec.Replicas; d.Status.ObservedGeneration != d.Generation || d.Status.Replicas != want || d.Status.UpdatedReplicas != want || d.Status.AvailableReplicas != want {
+			if !rig.RolledOut(d) {
 				return fmt.Errorf("%s is not rolled out: %+v", frontEnd, d.Status)
 			}
 			return nil

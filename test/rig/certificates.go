@@ -3,17 +3,9 @@ package rig
 import (
 	"os"
 	"path/filepath"
-
-	"github.com/function-materialize/function-materialize/test/rig/authority"
 )
 
 const caKey = "ca.crt"
-
-// An Authority signs a rig's certificates.
-type Authority = authority.Authority
-
-// NewAuthority returns one that nobody trusts yet.
-func NewAuthority() (*Authority, error) { return authority.New("rig") }
 
 // issueLoopback writes a certificate for 127.0.0.1 into dir.
 func (r *Rig) issueLoopback(dir string) error {

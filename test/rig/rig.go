@@ -19,6 +19,7 @@ import (
 	"k8s.io/client-go/restmapper"
 
 	"github.com/function-materialize/function-materialize/test/environmentd"
+	"github.com/function-materialize/function-materialize/test/rig/authority"
 	"github.com/function-materialize/function-materialize/test/rig/kubelet"
 	"github.com/function-materialize/function-materialize/test/rig/process"
 )
@@ -66,7 +67,7 @@ type Rig struct {
 	// Backends holds the catalogs of every simulated environmentd.
 	Backends environmentd.Backends
 	// CA signs every certificate of the rig.
-	CA *Authority
+	CA *authority.Authority
 
 	options Options
 	audit   audit
@@ -107,7 +108,7 @@ func Start(ctx context.Context, o Options) (*Rig, error) {
 		return nil, err
 	}
 	r := &Rig{options: o, Root: filepath.Dir(strings.TrimSpace(goMod))}
-	if r.CA, err = NewAuthority(); err != nil {
+	if r.CA, err = authority.New("rig"); err != nil {
 		return nil, err
 	}
 	if r.Dir, err = os.MkdirTemp("", "rig-"); err != nil {

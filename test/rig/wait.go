@@ -6,6 +6,7 @@ import (
 	"net"
 	"time"
 
+	appsv1 "k8s.io/api/apps/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
@@ -72,6 +73,12 @@ func (r *Rig) AwaitCondition(ctx context.Context, o *unstructured.Unstructured, 
 		}
 		return fmt.Errorf("%s %s is not %s: %v", o.GetKind(), o.GetName(), condition, conditions)
 	})
+}
+
+// RolledOut reports whether every pod of a Deployment is current and available.
+func RolledOut(d *appsv1.Deployment) bool {
+	s, want := d.Status, *d.Spec.Replicas
+	return s.ObservedGeneration == d.Generation && s.Replicas == want && s.UpdatedReplicas == want && s.AvailableReplicas == want
 }
 
 func listening(address string) func(context.Context) error {

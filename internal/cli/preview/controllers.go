@@ -54,8 +54,8 @@ func (in *Instance) runJob(job wire.Object, record *api.Record) (acted bool, _ e
 		return in.report(job, report)
 	case strings.HasPrefix(job.Name(), record.Identity.Setup()):
 		report := api.SetupReport{Format: api.Format, JobUID: uid}
-		for _, script := range in.xr.Get("spec", "setup").GetListValue().GetValues() {
-			report.Completed = append(report.Completed, wire.Object{Struct: script.GetStructValue()}.Text("name"))
+		for _, script := range in.xr.Items("spec", "setup") {
+			report.Completed = append(report.Completed, script.Text("name"))
 		}
 		return in.report(job, report)
 	}

@@ -10,6 +10,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/function-materialize/function-materialize/api"
 	"github.com/function-materialize/function-materialize/test/rig"
 )
 
@@ -55,14 +56,11 @@ func (f *fleet) finished(ctx context.Context, r *rig.Rig) error {
 	if err != nil || len(jobs.Items) > 0 {
 		return errors.Join(err, errors.New("a Job is left"))
 	}
-	deployments, err := r.Kube.AppsV1().Deployments("").List(ctx, metav1.ListOptions{ResourceVersion: "0"})
+	deployments, err := r.Kube.AppsV1().Deployments("").List(ctx, metav1.ListOptions{ResourceVersion: "0", LabelSelector: api.LabelOrganizationName})
 	if err != nil {
 		return err
 	}
-	rolled := slices.DeleteFunc(deployments.Items, func(d appsv1.Deployment) bool {
-		s := d.Status
-		return s.ObservedGeneration != d.Generation || s.Replicas == 0 || s.UpdatedReplicas != s.Replicas || s.ReadyReplicas != s.Replicas
-	})
+	rolled := slices.DeleteFunc(deployments.Items, func(d appsv1.Deployment) bool { return !rig.RolledOut(&d) })
 	if len(rolled) < frontEnds*f.count {
 		return fmt.Errorf("only %d front ends have rolled", len(rolled))
 	}
