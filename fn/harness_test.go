@@ -129,14 +129,23 @@ func (c *cluster) object(kind, part string) wire.Object {
 // report has generation n's Job report a state, and settles.
 func (c *cluster) report(n int64, state api.LeaderState) {
 	c.t.Helper()
+	if !c.note(n, state) {
+		c.t.Fatalf("generation %d has no Job: %s", n, c.status().Message)
+	}
+	c.settle()
+}
+
+// note writes the report of generation n's Job, and returns whether there is such a Job.
+func (c *cluster) note(n int64, state api.LeaderState) bool {
+	c.t.Helper()
 	job := c.object("Job", fmt.Sprintf("handoff-%d-", n))
 	if !job.Exists() {
-		c.t.Fatalf("generation %d has no Job: %s", n, c.status().Message)
+		return false
 	}
 	text, err := json.Marshal(api.HandoffReport{Format: api.Format, JobUID: job.Text("metadata", "uid"), State: state, Boot: "boot"})
 	c.must(err)
 	job.SetText(string(text), "metadata", "annotations", api.AnnotationReport)
-	c.settle()
+	return true
 }
 
 func (c *cluster) settle() {

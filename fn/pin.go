@@ -19,39 +19,41 @@ import (
 // of the data, or on the catalog that an earlier mistake left behind, catches
 // up like any other, and the leader API cannot tell the difference.
 
-// pinned returns where g's backends are: as pinned once it may hold the data,
-// else as its Secret says now.
-func (p *pass) pinned(g *api.Generation, settled bool) string {
+// pinned returns where g's backend Secret pointed when g was made, or nothing while that is not stored.
+func (p *pass) pinned(g *api.Generation) string {
 	stored, _ := secretValue(p.find("v1", "Secret", p.in.Identity.BackendPin()), strconv.FormatInt(g.Number, 10))
-	if stored != "" && settled {
-		return stored
-	}
-	if now := p.location(p.secret(g.BackendSecret)); now != "" {
-		return now
-	}
 	return stored
 }
 
 func (p *pass) checkBackendPin() {
-	if serving := p.xr.record().Serving; serving != nil && p.backend.usable {
-		pinned := p.pinned(serving, true)
+	record := p.xr.record()
+	if record.Serving != nil && p.backend.usable {
+		pinned := p.pinned(record.Serving)
 		p.facts.BackendMoved = pinned != "" && pinned != p.location(p.backend.secret)
+	}
+	if c := record.Candidate; c != nil && !c.Committed() && p.xr.stored() {
+		if pinned, now := p.pinned(&c.Generation), p.location(p.secret(c.BackendSecret)); now != "" {
+			p.facts.CandidateUnpinned, p.facts.CandidateMoved = pinned == "", pinned != "" && pinned != now
+		}
 	}
 }
 
+// composeBackendPin writes a generation's entry in the pass that makes its pod, and never changes it.
 func (p *pass) composeBackendPin() {
 	data := map[string][]byte{}
 	for _, g := range p.record.Generations() {
-		uncommitted := p.record.Candidate != nil && p.record.Candidate.Number == g.Number && !g.Committed()
-		if location := p.pinned(&g, !uncommitted); location != "" {
+		location := p.pinned(&g)
+		if location == "" {
+			location = p.location(p.secret(g.BackendSecret))
+		}
+		if location != "" {
 			data[strconv.FormatInt(g.Number, 10)] = []byte(location)
 		}
 	}
-	// Until something has led there is nothing to remember, and a rendering holds no Secret.
-	if len(data) == 0 || p.record.Serving == nil && !p.objects.exists(wire.Key("Secret", p.in.Identity.BackendPin())) {
-		return
+	// The rendering of a new instance holds no Secret.
+	if len(data) > 0 && (p.xr.stored() || p.record.Serving != nil) {
+		p.put(p.in.BackendPin(data))
 	}
-	p.put(p.in.BackendPin(data))
 }
 
 // location returns a fingerprint of where a backend Secret points, or nothing without both URLs.

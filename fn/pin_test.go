@@ -34,3 +34,64 @@ func TestAnyChangeToAnUnreadableURLIsAMove(t *testing.T) {
 		t.Errorf("got %s", c.status().Reason)
 	}
 }
+
+func TestBackendMovedAtAnyPassOfAnInstallIsNoticed(t *testing.T) {
+	for passes := 1; passes <= 8; passes++ {
+		c := newCluster(t)
+		for range passes {
+			c.pass()
+			c.note(1, api.IsLeader)
+		}
+		started := c.object("StatefulSet", "environmentd-1").Exists()
+		c.setSecret(api.SecretKeyMetadataURL, "postgres://db.internal/other")
+		c.settle()
+		c.note(1, api.IsLeader)
+		c.settle()
+
+		// Generation 1 runs on the first URL, so it must be replaced before it serves, or hold up every rollout.
+		status := c.status()
+		replaced := status.Record.Serving == nil && !c.object("StatefulSet", "environmentd-1").Exists()
+		if noticed := replaced || status.Reason == api.ReasonBackendChanged; noticed != started {
+			t.Errorf("after %d passes: started=%t, and the instance is %s: %s", passes, started, status.Reason, status.Message)
+		}
+	}
+}
+
+func TestNothingIsCommittedWithoutItsPin(t *testing.T) {
+	c := newCluster(t)
+	c.settle()
+	delete(c.objects, c.object("Secret", "backend-pin").Key())
+	c.note(1, api.IsLeader)
+	if c.pass(); c.status().Phase != api.PhaseReadyToPromote {
+		t.Errorf("without a pin the instance is %s", c.status().Phase)
+	}
+	if c.settle(); c.status().Phase != api.PhaseApplied {
+		t.Errorf("with it the instance is %s: %s", c.status().Phase, c.status().Message)
+	}
+}
+
+// One kubectl apply may change the resource a moment before the Secret.
+func TestCandidateIsNotMadeOnABackendThatMovedAsItBegan(t *testing.T) {
+	c := serving(t)
+	c.edit(upgrade)
+	c.pass()
+	c.setSecret(api.SecretKeyPersistURL, "s3://bucket/other")
+	if c.settle(); c.status().Reason != api.ReasonBackendChanged || c.object("StatefulSet", "environmentd-2").Exists() {
+		t.Fatalf("generation 2 was let through: %s", c.status().Message)
+	}
+	c.setSecret(api.SecretKeyPersistURL, "s3://bucket/mz")
+	if c.settle(); !c.object("StatefulSet", "environmentd-3").Exists() {
+		t.Errorf("the rollout does not go on: %s", c.status().Message)
+	}
+}
+
+func TestCandidateIsReplacedWhenAConfirmedBackendMoves(t *testing.T) {
+	c := serving(t)
+	c.xr.SetText("1", "metadata", "annotations", api.AnnotationConfirmBackend)
+	c.edit(upgrade)
+	c.settle()
+	c.setSecret(api.SecretKeyPersistURL, "s3://bucket/moved")
+	if c.settle(); c.object("StatefulSet", "environmentd-2").Exists() || !c.object("StatefulSet", "environmentd-3").Exists() {
+		t.Errorf("generation 2 stays on the old bucket: %s", c.status().Message)
+	}
+}

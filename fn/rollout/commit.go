@@ -26,6 +26,8 @@ func (m *machine) holdOnCommit() *Hold {
 		return suspendedHold()
 	case !m.seen(&c.Generation).Snapshot:
 		return Waiting(api.ReasonPreparing, "Generation %d waits for its snapshot.", c.Number)
+	case m.facts.CandidateUnpinned:
+		return Waiting(api.ReasonPreparing, "Generation %d waits for Secret %q.", c.Number, m.Identity.BackendPin())
 	case m.facts.Gate != nil:
 		return m.facts.Gate
 	case m.trouble(&c.Generation) != nil && m.seen(&c.Generation).Report.State != api.IsLeader:

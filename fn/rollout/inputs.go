@@ -42,6 +42,8 @@ type Facts struct {
 	Gate *Hold
 	// BackendMoved means that the backend Secret no longer points where it did for the serving generation.
 	BackendMoved bool
+	// CandidateMoved means the same of the stored candidate, and CandidateUnpinned that where it points is not stored yet.
+	CandidateMoved, CandidateUnpinned bool
 	// WindowClosed and NextWindow describe the rollout window, when there is one.
 	WindowClosed bool
 	NextWindow   time.Time

@@ -61,7 +61,8 @@ func (m *machine) followReport() {
 	if seen.Go || seen.Report.State == api.Promoting || m.facts.Selected == c.Number || m.hasFenced(c) {
 		c.Found = true // Somebody has promoted it, so this record is older than the cluster.
 	}
-	c.BackendInDoubt = c.BackendInDoubt || m.backendChanged()
+	// One that may have been promoted holds the data, wherever its Secret points now.
+	c.BackendInDoubt = c.BackendInDoubt || m.backendChanged() || m.facts.CandidateMoved && !c.Found
 	if m.onAnotherCatalog() && !c.Found {
 		m.LedUnasked = c.Number
 	}

@@ -42,7 +42,7 @@ var (
 		"image": {"v1", "v2", "v3"}, "request": {"none", "nil", "a", "b"}, "force": {"none", "a", "hash-v2"}, "settings": {"none", "new"},
 		"strategy": {"none", string(api.ManuallyPromote), string(api.ImmediatelyPromoteCausingDowntime)},
 		"timeout":  {"1h", "24h"}, "soak": {"0s", "10m"}, "check": {"none", "none", "running", "failed"}, "window": {"open", "open", "closed"},
-		"suspend": seldom, "hibernate": seldom, "backend-moved": seldom,
+		"suspend": seldom, "hibernate": seldom, "backend-moved": seldom, "candidate-moved": seldom, "unpinned": seldom,
 		"restart": numbers, "last-known": numbers, "confirm-backend": numbers,
 		"refusal": {"none", "none", "none", "SecretMissing"}, "gate": {"none", "none", "none", "Preparing"},
 	}
@@ -136,7 +136,7 @@ func (s *story) judge(was, is *api.Record) string {
 func (s *story) mayCommit(n int64) bool {
 	seen := s.facts.Generations[n]
 	return seen.Snapshot && (seen.Report.State == api.ReadyToPromote || seen.Report.State == api.IsLeader) &&
-		s.facts.Refusal == nil && s.facts.Gate == nil && !s.ask.Suspend
+		s.facts.Refusal == nil && s.facts.Gate == nil && !s.ask.Suspend && !s.facts.CandidateUnpinned
 }
 
 func byNumber(r *api.Record) map[int64]api.Generation {

@@ -26,9 +26,14 @@ func Roles(stored *api.Record, generations map[int64]Seen) []Role {
 			role.Runs = role.Runs && !stored.Stopped
 			role.Watched = role.Runs && !promotionUnderWay(stored) && inDoubt(generations[g.Number])
 		} else {
+			c, seen := stored.Candidate, generations[g.Number]
+			unpromoted := c != nil && c.Number == g.Number && !c.Committed() && !c.Found
+			// On an empty backend its pod would lead, and delete the serving generation's clusterd.
+			if unpromoted && c.BackendInDoubt && !seen.StatefulSet && !seen.Go {
+				role.Runs = false
+			}
 			role.Watched, role.Go, role.SkipCatchUp = role.Runs, g.Committed(), g.SkipsCatchUp
-			c := stored.Candidate
-			role.Withdrawn = c != nil && c.Number == g.Number && !c.Committed() && !c.Found && generations[g.Number].Go
+			role.Withdrawn = unpromoted && seen.Go
 		}
 		roles[i] = role
 	}

@@ -130,6 +130,8 @@ func (s *story) set(key, value string) {
 		"check":           func() { s.check = value },
 		"selected":        func() { s.facts.Selected = s.number(value) },
 		"backend-moved":   func() { s.facts.BackendMoved = on },
+		"candidate-moved": func() { s.facts.CandidateMoved = on },
+		"unpinned":        func() { s.facts.CandidateUnpinned = on },
 		"window":          func() { s.facts.WindowClosed = value == "closed" },
 		"refusal":         func() { s.facts.Refusal = hold(value, true) },
 		"gate":            func() { s.facts.Gate = hold(value, false) },

@@ -37,8 +37,11 @@ func TestDifferentBackendIsNeverPromoted(t *testing.T) {
 	t.Parallel()
 	s := installed(t, "")
 	s.setBackend(rig.Backend(s.Namespace + "-other"))
+	s.reconcile()
+	s.awaitBlocked(api.ReasonBackendChanged, rig.BackendSecret)
 	s.setVersion(secondVersion)
-	s.same("Candidate", "", s.awaitBlocked(api.ReasonBackendChanged, rig.BackendSecret).CandidateID)
+	s.reconcile()
+	s.same("Candidate", "", s.awaitBlocked(api.ReasonBackendChanged).CandidateID)
 
 	// The owner vouches for it, wrongly.
 	s.annotate(api.AnnotationConfirmBackend, "1")

@@ -236,6 +236,8 @@ func (w *world) checkCommit(xr *composite, n int64) {
 		refuse("although the spec asks for another")
 	case p != nil && p.strayed && p.process != nil && !first && !w.past.restored && !w.past.lostPin() && xr.manifest.annotations[api.AnnotationConfirmBackend] == "":
 		refuse("on another backend")
+	case !w.pins(n) && !w.past.restored && !w.past.lostPin():
+		refuse("before its backend is pinned")
 	case candidate.Get("skipsCatchUp").GetBoolValue():
 		if !first && !w.past.askedToHurry && !w.past.restored && len(w.past.deleted) == 0 {
 			refuse("in a hurry that nobody asked for")

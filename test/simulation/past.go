@@ -116,7 +116,7 @@ func (p *past) ranNewerThan(image string) bool {
 
 func (p *past) lostPin() bool {
 	for key := range p.deleted {
-		if strings.HasSuffix(key, "-backend-pin") {
+		if isPin(key) {
 			return true
 		}
 	}

@@ -3,6 +3,7 @@ package simulation
 import (
 	"encoding/base64"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/function-materialize/function-materialize/api"
@@ -51,6 +52,15 @@ func (w *world) runSecretsDriver() {
 }
 
 func isSecretSync(o *object) bool { return strings.Contains(o.name, "-secret-sync-") }
+
+func isPin(key string) bool { return strings.HasSuffix(key, "-backend-pin") }
+
+// pins reports whether it is stored where generation n's backends are.
+func (w *world) pins(n int64) bool {
+	return slices.ContainsFunc(w.all("Secret"), func(o *object) bool {
+		return isPin(o.key) && o.applied.Text("data", strconv.FormatInt(n, 10)) != ""
+	})
+}
 
 func isPassword(o *object) bool {
 	return o.kind == "Secret" && strings.Contains(o.name, "-system-password")
