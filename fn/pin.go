@@ -33,12 +33,14 @@ func (p *pass) checkBackendPin() {
 	}
 	if c := record.Candidate; c != nil && !c.Committed() && p.xr.stored() {
 		if pinned, now := p.pinned(&c.Generation), p.location(p.secret(c.BackendSecret)); now != "" {
-			p.facts.CandidateUnpinned, p.facts.CandidateMoved = pinned == "", pinned != "" && pinned != now
+			seen := p.facts.Generations[c.Number]
+			seen.Unpinned, seen.Moved = pinned == "", pinned != "" && pinned != now
+			p.facts.Generations[c.Number] = seen
 		}
 	}
 }
 
-// composeBackendPin writes a generation's entry in the pass that makes its pod, and never changes it.
+// composeBackendPin writes a generation's entry once, no later than the pass that makes its pod.
 func (p *pass) composeBackendPin() {
 	data := map[string][]byte{}
 	for _, g := range p.record.Generations() {

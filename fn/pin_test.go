@@ -42,19 +42,35 @@ func TestBackendMovedAtAnyPassOfAnInstallIsNoticed(t *testing.T) {
 			c.pass()
 			c.note(1, api.IsLeader)
 		}
-		started := c.object("StatefulSet", "environmentd-1").Exists()
+		started := c.object("StatefulSet", "environmentd-1").Exists() || c.object("Secret", "backend-pin").Exists()
 		c.setSecret(api.SecretKeyMetadataURL, "postgres://db.internal/other")
 		c.settle()
 		c.note(1, api.IsLeader)
 		c.settle()
 
-		// Generation 1 runs on the first URL, so it must be replaced before it serves, or hold up every rollout.
+		// Generation 1 began on the first URL, so it must be replaced before it serves, or hold up every rollout.
 		status := c.status()
 		replaced := status.Record.Serving == nil && !c.object("StatefulSet", "environmentd-1").Exists()
 		if noticed := replaced || status.Reason == api.ReasonBackendChanged; noticed != started {
 			t.Errorf("after %d passes: started=%t, and the instance is %s: %s", passes, started, status.Reason, status.Message)
 		}
 	}
+}
+
+// Crossplane may stop between two objects of one pass.
+func TestFirstPodIsMadeAfterItsPin(t *testing.T) {
+	c := newCluster(t)
+	c.pass()
+	for range 8 {
+		pinned := c.object("Secret", "backend-pin").Exists()
+		if c.pass(); c.object("StatefulSet", "environmentd-1").Exists() {
+			if !pinned {
+				t.Error("the pod is made before the pin is seen")
+			}
+			return
+		}
+	}
+	t.Error("no pod is made")
 }
 
 func TestNothingIsCommittedWithoutItsPin(t *testing.T) {

@@ -26,7 +26,7 @@ func (m *machine) holdOnCommit() *Hold {
 		return suspendedHold()
 	case !m.seen(&c.Generation).Snapshot:
 		return Waiting(api.ReasonPreparing, "Generation %d waits for its snapshot.", c.Number)
-	case m.facts.CandidateUnpinned:
+	case m.seen(&c.Generation).Unpinned:
 		return Waiting(api.ReasonPreparing, "Generation %d waits for Secret %q.", c.Number, m.Identity.BackendPin())
 	case m.facts.Gate != nil:
 		return m.facts.Gate

@@ -42,8 +42,6 @@ type Facts struct {
 	Gate *Hold
 	// BackendMoved means that the backend Secret no longer points where it did for the serving generation.
 	BackendMoved bool
-	// CandidateMoved means the same of the stored candidate, and CandidateUnpinned that where it points is not stored yet.
-	CandidateMoved, CandidateUnpinned bool
 	// WindowClosed and NextWindow describe the rollout window, when there is one.
 	WindowClosed bool
 	NextWindow   time.Time
@@ -63,6 +61,9 @@ type Seen struct {
 	Origin *api.Origin
 	// Snapshot means that its snapshot exists and has the right digest.
 	Snapshot bool
+	// Unpinned means that where its backend Secret points is not stored yet, and Moved
+	// that it points elsewhere by now. They are known only of an uncommitted candidate.
+	Unpinned, Moved bool
 	// StatefulSet exists, and Ready when its pod passes the readiness probe.
 	StatefulSet, Ready bool
 	// Job exists, and Go when it has ever been told to promote.

@@ -62,7 +62,7 @@ func (m *machine) followReport() {
 		c.Found = true // Somebody has promoted it, so this record is older than the cluster.
 	}
 	// One that may have been promoted holds the data, wherever its Secret points now.
-	c.BackendInDoubt = c.BackendInDoubt || m.backendChanged() || m.facts.CandidateMoved && !c.Found
+	c.BackendInDoubt = c.BackendInDoubt || m.backendChanged() || seen.Moved && !c.Found
 	if m.onAnotherCatalog() && !c.Found {
 		m.LedUnasked = c.Number
 	}

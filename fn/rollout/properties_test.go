@@ -42,7 +42,7 @@ var (
 		"image": {"v1", "v2", "v3"}, "request": {"none", "nil", "a", "b"}, "force": {"none", "a", "hash-v2"}, "settings": {"none", "new"},
 		"strategy": {"none", string(api.ManuallyPromote), string(api.ImmediatelyPromoteCausingDowntime)},
 		"timeout":  {"1h", "24h"}, "soak": {"0s", "10m"}, "check": {"none", "none", "running", "failed"}, "window": {"open", "open", "closed"},
-		"suspend": seldom, "hibernate": seldom, "backend-moved": seldom, "candidate-moved": seldom, "unpinned": seldom,
+		"suspend": seldom, "hibernate": seldom, "backend-moved": seldom,
 		"restart": numbers, "last-known": numbers, "confirm-backend": numbers,
 		"refusal": {"none", "none", "none", "SecretMissing"}, "gate": {"none", "none", "none", "Preparing"},
 	}
@@ -57,7 +57,7 @@ func (s *story) disturb(t *rapid.T) {
 		n = rapid.SampledFrom(known).Draw(t, "generation")
 	}
 	seen := s.facts.Generations[n]
-	switch what := one("what", "report", "set", "report", "image", "set", "report", "name", "wait", "lose"); {
+	switch what := one("what", "report", "set", "report", "image", "set", "report", "name", "wait", "lose", "move"); {
 	case what == "report" && seen.Job:
 		s.report(n, one("state", reports...), one("boot", "a", "b"))
 	case what == "image":
@@ -67,7 +67,9 @@ func (s *story) disturb(t *rapid.T) {
 	case what == "wait":
 		s.facts.Now = s.facts.Now.Add(s.duration(one("time", "1500ms", "11m", "2h")))
 	case what == "lose" && n > 0:
-		s.lose(n, one("object", "snapshot", "statefulset", "readiness"))
+		s.lose(n, one("object", "snapshot", "statefulset", "pin", "readiness"))
+	case what == "move" && n > 0:
+		s.move(n)
 	default:
 		key := one("key", slices.Sorted(maps.Keys(choices))...)
 		s.set(key, one(key, choices[key]...))
@@ -135,8 +137,8 @@ func (s *story) judge(was, is *api.Record) string {
 
 func (s *story) mayCommit(n int64) bool {
 	seen := s.facts.Generations[n]
-	return seen.Snapshot && (seen.Report.State == api.ReadyToPromote || seen.Report.State == api.IsLeader) &&
-		s.facts.Refusal == nil && s.facts.Gate == nil && !s.ask.Suspend && !s.facts.CandidateUnpinned
+	return seen.Snapshot && !seen.Unpinned && (seen.Report.State == api.ReadyToPromote || seen.Report.State == api.IsLeader) &&
+		s.facts.Refusal == nil && s.facts.Gate == nil && !s.ask.Suspend
 }
 
 func byNumber(r *api.Record) map[int64]api.Generation {

@@ -34,7 +34,7 @@ func (m *machine) vouchedSince(n int64) bool {
 func (m *machine) otherCatalogHold(n int64) *Hold {
 	return Blocked(api.ReasonOtherCatalog,
 		"Generation %d led without being promoted, so its backend is empty or not the serving generation's, and it will never be promoted. "+
-			"Revert the edit, or correct Secret %q, annotate this resource with %s=%d and run kubectl materialize restart. "+
+			"Revert the edit, or correct Secret %q and annotate this resource with %s=%d; if no new generation then starts, run kubectl materialize restart. "+
 			"If this resource was restored from an old backup, annotate it with %s=%d instead.",
 		n, m.ask.Want.BackendSecret, api.AnnotationConfirmBackend, m.Highest, api.AnnotationLastKnownGeneration, n)
 }

@@ -28,8 +28,7 @@ func Roles(stored *api.Record, generations map[int64]Seen) []Role {
 		} else {
 			c, seen := stored.Candidate, generations[g.Number]
 			unpromoted := c != nil && c.Number == g.Number && !c.Committed() && !c.Found
-			// On an empty backend its pod would lead, and delete the serving generation's clusterd.
-			if unpromoted && c.BackendInDoubt && !seen.StatefulSet && !seen.Go {
+			if unpromoted && !seen.StatefulSet && !seen.Go && backendUnsure(stored, seen) {
 				role.Runs = false
 			}
 			role.Watched, role.Go, role.SkipCatchUp = role.Runs, g.Committed(), g.SkipsCatchUp
@@ -38,6 +37,13 @@ func Roles(stored *api.Record, generations map[int64]Seen) []Role {
 		roles[i] = role
 	}
 	return roles
+}
+
+// backendUnsure reports whether the candidate's pod must not be made yet. On an empty
+// backend it would lead, and delete the serving generation's clusterd. The first
+// has no predecessor's pin to be held to, so it waits for its own.
+func backendUnsure(stored *api.Record, candidate Seen) bool {
+	return stored.Candidate.BackendInDoubt || stored.Serving == nil && candidate.Unpinned
 }
 
 // inDoubt reports whether a serving generation needs a Job to say what is wrong

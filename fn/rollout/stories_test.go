@@ -26,7 +26,8 @@ import (
 //	set k=v...          edits the spec, annotations, settings or facts; see story.set
 //	report N STATE      N's Job reports a leader state or a reason; boot=B names the boot
 //	wait DURATION
-//	lose N WHAT...      deletes N's snapshot or statefulset, or its pod's readiness
+//	lose N WHAT...      deletes N's snapshot, statefulset or pin, or its pod's readiness
+//	move N              points N's backend Secret elsewhere
 //	restore             loses the record and the Jobs; selected=N moves the Service first
 func TestStories(t *testing.T) {
 	datadriven.Walk(t, "testdata", func(t *testing.T, path string) {
@@ -78,6 +79,8 @@ func (s *story) do(d *datadriven.TestData) {
 		s.facts.Now = s.facts.Now.Add(s.duration(words[0]))
 	case "lose":
 		s.lose(s.number(words[0]), words[1:]...)
+	case "move":
+		s.move(s.number(words[0]))
 	case "restore":
 		s.record = api.Record{}
 		for n, seen := range s.facts.Generations {
@@ -130,8 +133,6 @@ func (s *story) set(key, value string) {
 		"check":           func() { s.check = value },
 		"selected":        func() { s.facts.Selected = s.number(value) },
 		"backend-moved":   func() { s.facts.BackendMoved = on },
-		"candidate-moved": func() { s.facts.CandidateMoved = on },
-		"unpinned":        func() { s.facts.CandidateUnpinned = on },
 		"window":          func() { s.facts.WindowClosed = value == "closed" },
 		"refusal":         func() { s.facts.Refusal = hold(value, true) },
 		"gate":            func() { s.facts.Gate = hold(value, false) },
@@ -181,8 +182,15 @@ func (s *story) lose(n int64, what ...string) {
 	seen := s.facts.Generations[n]
 	seen.Snapshot = seen.Snapshot && !slices.Contains(what, "snapshot")
 	seen.StatefulSet = seen.StatefulSet && !slices.Contains(what, "statefulset")
+	seen.Unpinned = slices.Contains(what, "pin")
 	s.unready[n] = slices.Contains(what, "readiness")
 	seen.Ready = seen.StatefulSet && !s.unready[n]
+	s.facts.Generations[n] = seen
+}
+
+func (s *story) move(n int64) {
+	seen := s.facts.Generations[n]
+	seen.Moved = true
 	s.facts.Generations[n] = seen
 }
 
@@ -212,7 +220,7 @@ func (s *story) act() {
 		seen.Snapshot = seen.Snapshot || s.ask.Want.Hash != "" && s.facts.Digest(role.Number) == role.Digest
 		seen.StatefulSet = role.Runs && (seen.StatefulSet || seen.Snapshot)
 		seen.Ready = seen.StatefulSet && !s.unready[role.Number]
-		seen.Job, seen.Go = role.Watched, role.Go
+		seen.Job, seen.Go, seen.Unpinned = role.Watched, role.Go, false
 		if !seen.Job {
 			seen.Report = api.HandoffReport{}
 		}

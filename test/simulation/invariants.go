@@ -70,6 +70,8 @@ func (w *world) checkDelete(r *reading, o *object) {
 	case isPublic(o) && o.selects() != "" && w.past.highestCreated > 0:
 		w.violate(ServiceMovesForward, "the public Service is deleted")
 	case o.kind == "Deployment" && o.applied.Label(api.LabelApp) != "" && w.past.askedToStop && read.hibernated:
+	case isPin(o.key) && read.serving == 0 && read.candidate == 0 && len(read.kept) == 0:
+		// The first candidate was dropped, and its pin goes with it.
 	case n == 0 && read.highest > 0 && (r.unbuildable || r.badInput && !w.past.reshaped):
 		w.violate(BadInputIsHarmless, "%s is deleted", o.key)
 	case n == 0:
