@@ -37,7 +37,6 @@ func TestDifferentBackendIsNeverPromoted(t *testing.T) {
 	t.Parallel()
 	s := installed(t, "")
 	s.setBackend(rig.Backend(s.Namespace + "-other"))
-	s.reconcile()
 	s.awaitBlocked(api.ReasonBackendChanged, rig.BackendSecret)
 	s.setVersion(secondVersion)
 	s.reconcile()

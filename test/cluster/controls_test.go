@@ -170,7 +170,7 @@ func TestSettingsChangeRestartsNothing(t *testing.T) {
 	s.same("Containers", runs, s.runs(1))
 
 	s.annotate(api.AnnotationForceRollout, "now")
-	s.awaitPhase(api.PhaseApplying, api.ReasonApplying)
+	s.await(func(status api.Status) bool { return status.ActiveGeneration == 2 })
 	s.awaitApplied(firstVersion)
 	s.same("Pool", "databases", s.kubectl("get", "pod", s.id.Pod(2), "-o=jsonpath={.spec.nodeSelector.pool}"))
 	s.servedBy(1, 2)

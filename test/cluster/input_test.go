@@ -109,9 +109,11 @@ func TestBadInputDoesNotHoldUpPromotion(t *testing.T) {
 	s := installed(t, "")
 	release := s.holdUpgrade(api.PhasePromoting)
 	s.annotate(api.AnnotationLastKnownGeneration, "several")
-	s.awaitBlocked(api.ReasonInvalidSpec, api.AnnotationLastKnownGeneration)
+	// The refusal itself may not show yet: what the Job says of the held pod comes first.
+	s.await(func(status api.Status) bool { return status.RequestedRolloutHash == "" })
 	release()
 	s.await(func(status api.Status) bool { return status.ActiveGeneration == 2 })
+	s.awaitBlocked(api.ReasonInvalidSpec, api.AnnotationLastKnownGeneration)
 	s.servedBy(1, 2)
 }
 

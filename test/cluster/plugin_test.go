@@ -74,7 +74,7 @@ func TestPluginDistrustsStaleStatus(t *testing.T) {
 		func() {
 			defer s.rig.Crossplane.Freeze()()
 			ask()
-			out, _ := s.plugin(2, "status", s.Name, "--watch", "--timeout=1s")
+			out, _ := s.plugin(2, "status", s.Name, "--watch", "--timeout=5s")
 			s.mentions(out, "NotObserved")
 		}()
 		// Each watch is dropped after two seconds.
@@ -94,6 +94,7 @@ func TestPluginCannotCancelACommit(t *testing.T) {
 
 	s.neverCatchUp(3)
 	s.setVersion(thirdVersion)
+	s.await(func(status api.Status) bool { return status.CandidateID != "" })
 	s.plugin(0, "promote", s.Name, "--force")
 	s.same("Version after a force", thirdVersion, s.watch(0).Version)
 

@@ -180,6 +180,7 @@ func TestConnectionSecret(t *testing.T) {
 	s.must(response.Body.Close())
 
 	s.patch("spec: {connectionSecretName: null}")
+	s.kubectl("wait", "--for=delete", "secret/ours", "--timeout="+rig.Patience.String())
 	s.reconcile()
 	s.same("Secrets that are left", "secret/theirs\n", s.kubectl("get", "secret", "ours", "theirs", "--ignore-not-found", "-o=name"))
 }

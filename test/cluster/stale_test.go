@@ -49,7 +49,7 @@ func (s *subject) stallPass() (finish func(resource string)) {
 	s.eventually(func() error {
 		// The live read of the backend Secret is the last request before the call.
 		requests := s.crossplaneRequests(time.Time{})
-		if last := requests[len(requests)-1]; last.Verb != "get" || last.Object.Resource != "secrets" || time.Since(last.Time) < 2*time.Second {
+		if last := requests[len(requests)-1]; last.Verb != "get" || last.Object.Resource != "secrets" || time.Since(last.Time) < 5*time.Second {
 			return errors.New("no pass waits for the function")
 		}
 		return nil

@@ -131,8 +131,8 @@ func TestFrontEndsThroughRollout(t *testing.T) {
 
 	release()
 	s.awaitApplied(secondVersion)
+	s.awaitField("deployment/"+s.id.Name("balancerd"), image, "materialize/balancerd:"+secondVersion)
 	s.awaitOnly(2)
-	s.same("balancerd's image afterwards", "materialize/balancerd:"+secondVersion, balancerd(image))
 	after := s.identities()
 	for _, kind := range []string{"Deployment/", "Service/"} {
 		for _, part := range []string{"balancerd", "console"} {
