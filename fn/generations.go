@@ -110,6 +110,9 @@ func (p *pass) composeGenerations() {
 		if role.Runs {
 			p.putSnapshot(s, configMap.Annotations[api.AnnotationOrigin])
 		}
+		if role.PodWaits {
+			delete(p.desired, wire.Key("StatefulSet", p.in.Identity.Environmentd(g.Number)))
+		}
 	}
 }
 

@@ -10,6 +10,8 @@ type Role struct {
 
 	// Runs means that its objects exist.
 	Runs bool
+	// PodWaits means that its StatefulSet is not made yet, although the rest is.
+	PodWaits bool
 	// Watched means that it has a handoff Job, with these orders.
 	Watched, Go, SkipCatchUp bool
 	// Withdrawn means that its Job is the only sign of an earlier go, and must go on showing it.
@@ -28,9 +30,7 @@ func Roles(stored *api.Record, generations map[int64]Seen) []Role {
 		} else {
 			c, seen := stored.Candidate, generations[g.Number]
 			unpromoted := c != nil && c.Number == g.Number && !c.Committed() && !c.Found
-			if unpromoted && !seen.StatefulSet && !seen.Go && backendUnsure(stored, seen) {
-				role.Runs = false
-			}
+			role.PodWaits = unpromoted && !seen.StatefulSet && backendUnsure(stored, seen)
 			role.Watched, role.Go, role.SkipCatchUp = role.Runs, g.Committed(), g.SkipsCatchUp
 			role.Withdrawn = unpromoted && seen.Go
 		}

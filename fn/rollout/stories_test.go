@@ -218,7 +218,7 @@ func (s *story) act() {
 	for _, role := range rollout.Roles(&s.record, s.facts.Generations) {
 		seen := s.facts.Generations[role.Number]
 		seen.Snapshot = seen.Snapshot || s.ask.Want.Hash != "" && s.facts.Digest(role.Number) == role.Digest
-		seen.StatefulSet = role.Runs && (seen.StatefulSet || seen.Snapshot)
+		seen.StatefulSet = role.Runs && !role.PodWaits && (seen.StatefulSet || seen.Snapshot)
 		seen.Ready = seen.StatefulSet && !s.unready[role.Number]
 		seen.Job, seen.Go, seen.Unpinned = role.Watched, role.Go, false
 		if !seen.Job {
